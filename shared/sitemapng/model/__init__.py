@@ -1,0 +1,1 @@
+"""What a sitemap is made of: entries, URLs, dates, limits and problems."""

@@ -1,0 +1,131 @@
+"""One URL and all that is known about it."""
+
+from typing import Any
+
+from msgspec import Struct, to_builtins
+
+DEFAULT_SECTION = "pages"
+CHANGEFREQS = ("always", "hourly", "daily", "weekly", "monthly", "yearly", "never")
+
+# Why an entry can be left out: the code, and the words for people.
+REASONS = {
+    "excluded": "excluded by you",
+    "noindex": "marked noindex",
+    "redirect": "redirects",
+    "canonical": "names another page as canonical",
+    "robots": "disallowed by robots.txt",
+    "draft": "draft or hidden",
+    "error-page": "error page",
+    "missing": "does not exist",
+    "copy": "untranslated copy",
+    "outside": "outside the base URL",
+    "invalid": "not a usable URL",
+}
+
+
+class Video(Struct, frozen=True, omit_defaults=True, kw_only=True):
+    """A video on a page. It needs `content_url` or `player_url`."""
+
+    thumbnail_url: str
+    title: str
+    description: str
+    content_url: str | None = None
+    player_url: str | None = None
+    duration: int | None = None
+    expiration_date: str | None = None
+    rating: float | None = None
+    view_count: int | None = None
+    publication_date: str | None = None
+    tags: tuple[str, ...] = ()
+    family_friendly: bool | None = None
+    restriction: str | None = None
+    requires_subscription: bool | None = None
+    uploader: str | None = None
+    platform: str | None = None
+    live: bool | None = None
+
+
+class News(Struct, frozen=True, omit_defaults=True, kw_only=True):
+    """What Google News needs to know about an article."""
+
+    publication: str
+    language: str
+    date: str
+    title: str
+
+
+# Entries are spooled by the million as arrays without their trailing defaults,
+# so the fields that most entries have come first.
+class Entry(Struct, array_like=True, omit_defaults=True, gc=False):
+    """One URL. Only `url` is required; give the other fields by name."""
+
+    url: str
+    lastmod: str | None = None
+    group: str | None = None
+    provider: str | None = None
+    source: str | None = None
+    row: int | None = None
+    id: int | None = None
+    lang: str | None = None
+    changefreq: str | None = None
+    priority: float | None = None
+    added: str | None = None
+    enabled: bool = True
+    title: str | None = None
+    filename: str | None = None
+    content_type: str | None = None
+    robots: str | None = None
+    size: int | None = None
+    content_hash: str | None = None
+    alternates: dict[str, str] | None = None
+    images: tuple[str, ...] = ()
+    videos: tuple[Video, ...] = ()
+    news: News | None = None
+    # Why the entry is left out: a key of REASONS, and the particulars.
+    reason: str | None = None
+    detail: str | None = None
+    # The file whose git history dates the page.
+    source_path: str | None = None
+    # The URLs of the pages that this one lists.
+    shows: tuple[str, ...] = ()
+    # The evidence for `lastmod`, where it was not simply stated.
+    dated_by: str | None = None
+    # The page's theme reads sitemap.xml in the browser.
+    themed: bool = False
+
+    @property
+    def origin(self) -> str:
+        """Where the entry came from, as a message names it."""
+        source = self.source or f"provider '{self.provider}'"
+        return source if self.row is None else f"{source}, row {self.row}"
+
+    def leave_out(self, reason: str, detail: str | None = None) -> None:
+        """Keep the entry out of every sitemap.
+
+        The first reason stands, except that the user's own word overrides any: a theme's
+        list may keep a noindex page, but never an excluded one.
+        """
+        if self.reason is None or reason == "excluded":
+            self.reason, self.detail = reason, detail
+
+    def explain(self) -> str:
+        """Why the entry is in or out, for people."""
+        if self.reason is None:
+            return "listed"
+        words = REASONS.get(self.reason, self.reason)
+        return f"{words}: {self.detail}" if self.detail else words
+
+    def explain_date(self) -> str:
+        """Where `lastmod` came from, for people."""
+        return self.dated_by or ("stated" if self.lastmod else "no evidence")
+
+    def to_row(self) -> dict[str, Any]:
+        """The fields that a row can have, as plain values."""
+        return {name: to_builtins(getattr(self, name)) for name in ROW_FIELDS}
+
+
+ROW_FIELDS = (
+    "url", "enabled", "lastmod", "changefreq", "priority", "filename", "content_type", "added",
+    "title", "group", "robots", "size", "content_hash", "id", "lang", "alternates", "images",
+    "videos", "news",
+)  # fmt: skip

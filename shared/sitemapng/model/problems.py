@@ -1,0 +1,86 @@
+"""Problems as values, so that each front end can log them its own way."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+Level = Literal["info", "warning"]
+MAX_PROBLEMS_OF_A_KIND = 50
+
+
+class SitemapError(Exception):
+    """A failure that the user can cure. Front ends show its message and no traceback."""
+
+
+class Cancelled(BaseException):
+    """Raise it from a progress callback to stop a run. Like Ctrl-C, it passes every plugin."""
+
+
+class MissingExtraError(SitemapError):
+    """A feature needs packages that come with an extra."""
+
+    def __init__(self, feature: str, extra: str) -> None:
+        super().__init__(
+            f'{feature} needs the extra "{extra}": in the sitemapng checkout, '
+            f'run pip install ".[{extra}]"'
+        )
+
+
+class Problem(Struct, frozen=True):
+    """Something to tell the user that does not stop the run."""
+
+    code: str
+    message: str
+    source: str | None = None
+    level: Level = "warning"
+
+    def __str__(self) -> str:
+        return f"{self.source}: {self.message}" if self.source else self.message
+
+
+class Problems:
+    """Collects problems. A million bad rows give a short list and a count."""
+
+    def __init__(self) -> None:
+        self._kept: list[Problem] = []
+        self._counts: Counter[tuple[str, Level]] = Counter()
+
+    def warn(self, code: str, message: str, source: str | None = None) -> None:
+        self._add(Problem(code, message, source))
+
+    def info(self, code: str, message: str, source: str | None = None) -> None:
+        self._add(Problem(code, message, source, "info"))
+
+    def _add(self, problem: Problem) -> None:
+        kind = (problem.code, problem.level)
+        self._counts[kind] += 1
+        if self._counts[kind] <= MAX_PROBLEMS_OF_A_KIND:
+            self._kept.append(problem)
+
+    def __iter__(self) -> Iterator[Problem]:
+        yield from self._kept
+        for (code, level), count in self._counts.items():
+            if (more := count - MAX_PROBLEMS_OF_A_KIND) > 0:
+                yield Problem(code, f"and {more:,} more of the kind '{code}'", level=level)
+
+
+def nearest(word: object, choices: Iterable[str]) -> str | None:
+    """The choice that `word` is most likely a misspelling of."""
+    from difflib import get_close_matches
+
+    matches = get_close_matches(str(word).lower(), list(choices), n=1)
+    return matches[0] if matches else None
+
+
+def suggest(word: object, choices: Iterable[str]) -> str:
+    """The sentence that follows the news of an unknown name."""
+    names = sorted(choices)
+    if match := nearest(word, names):
+        return f"Did you mean '{match}'?"
+    return f"Choose from: {', '.join(names)}." if names else "There are none to choose from."
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,171 @@
+"""The URL rules: one clean form, one identity, one idea of "below the base"."""
+
+import re
+from urllib.parse import quote, unquote, urljoin, urlsplit
+
+from sitemapng.model.limits import MAX_URL_LENGTH
+
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+_PATH_SAFE = "/!$&'()*+,;=:@"
+_CONTROL = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
+_STRAY_PERCENT = re.compile(r"%(?![0-9A-Fa-f]{2})")
+_HOST = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*\.?|\[[0-9a-f:.]+\]")
+_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
+_CREDENTIALS = re.compile(r"(?<=//)[^/?#]*@")
+# Decoding these would change what a URL means.
+_PATH_DELIMITER = re.compile(r"(%2[35Ff]|%3[Ff])")
+_QUERY_DELIMITER = re.compile(r"(%2[356Bb]|%3[BbDd])")
+_INDEX = "/index.html"
+
+
+class UrlError(ValueError):
+    """A URL that no sitemap can hold."""
+
+
+def clean_url(text: str) -> str:
+    """The form of an absolute URL that a sitemap holds. What is encoded stays as it is."""
+    text = text.strip()
+    if len(text) > MAX_URL_LENGTH:
+        raise UrlError(f"it is longer than {MAX_URL_LENGTH:,} characters")
+    if _CONTROL.search(text):
+        raise UrlError("it holds a line break or another control character")
+    try:
+        parts = urlsplit(text)
+        host, port = (parts.hostname or "").encode("idna").decode().lower(), parts.port
+    except ValueError:
+        raise UrlError("its host or port is not valid") from None
+    if parts.scheme not in _DEFAULT_PORTS:
+        raise UrlError("it does not start with http:// or https://")
+    if "@" in parts.netloc:
+        raise UrlError("it holds a user name or password")
+    if ":" in host:
+        host = f"[{host}]"
+    if not _HOST.fullmatch(host):
+        raise UrlError("its host is missing or not valid")
+    if port not in (None, _DEFAULT_PORTS[parts.scheme]):
+        host = f"{host}:{port}"
+    url = f"{parts.scheme}://{host}{_without_dot_segments(_encode(parts.path or '/'))}"
+    if parts.query:
+        url += "?" + _encode(parts.query)
+    if len(url) > MAX_URL_LENGTH:
+        raise UrlError(f"encoded, it is longer than {MAX_URL_LENGTH:,} characters")
+    return url
+
+
+def resolve_link(page_url: str, href: str) -> str:
+    """The clean URL that a link on a page leads to."""
+    try:
+        joined = urljoin(page_url, href.strip())
+    except ValueError:
+        raise UrlError("its host is not valid") from None
+    return clean_url(joined)
+
+
+def encode_path(path: str) -> str:
+    """A file's path as part of a URL. Here `%`, `?` and `#` are plain characters."""
+    return quote(path, safe=_PATH_SAFE, errors="surrogateescape")
+
+
+def identity(url: str) -> str:
+    """What all spellings of a clean URL share. It is for comparing, not for listing."""
+    if "%" in url:
+        path, mark, query = url.partition("?")
+        url = _decode(path, _PATH_DELIMITER) + mark + _decode(query, _QUERY_DELIMITER)
+    if url.endswith(_INDEX) and "?" not in url:
+        return url[: 1 - len(_INDEX)]
+    return url
+
+
+def leads_to(url_path: str, file: str) -> bool:
+    """Whether a static host answers the decoded `url_path` with `file`, both below one root."""
+    if url_path == "" or url_path.endswith("/"):
+        return file in (url_path + "index.html", url_path + "index.htm")
+    return file in (url_path, url_path + ".html", url_path + _INDEX)
+
+
+def path_of_file(file: str) -> str:
+    """The encoded URL path at which a static host serves `file`."""
+    return encode_path(f"/{file}".removesuffix(_INDEX)[1:] + "/" * file.endswith(_INDEX))
+
+
+def for_display(text: object) -> str:
+    """A URL that is fit for a log: without credentials, and short."""
+    shown = _CREDENTIALS.sub("***@", str(text)[:4096])
+    shown = _CONTROL.sub("\N{REPLACEMENT CHARACTER}", shown)
+    return shown if len(shown) <= 200 else shown[:200] + "..."
+
+
+class BaseUrl:
+    """The URL that a site's pages lie below. It ends with a slash."""
+
+    def __init__(self, text: str) -> None:
+        if "?" in text or "#" in text:
+            raise UrlError("a base URL has no query or fragment")
+        self.url = clean_url(text).removesuffix("/") + "/"
+        self._scheme, _, self.host, self.path = self.url.split("/", 3)
+        self.origin = f"{self._scheme}//{self.host}"
+        self.identity = identity(self.url)
+        # Most URLs are clean already, and this spares them the parser.
+        room = MAX_URL_LENGTH - len(self.origin) - 1
+        self._is_plain = re.compile(
+            rf"{re.escape(self.origin)}/[-\w.~/]{{0,{room}}}", re.A
+        ).fullmatch
+
+    def resolve(self, text: str) -> str:
+        """The clean URL for a row: `/a` is on the base's host, and `a` is below the base."""
+        if self._is_plain(text) and "/." not in text:
+            return text
+        url = self._absolute(text.strip())
+        return url if self._is_plain(url) and "/." not in url else clean_url(url)
+
+    def _absolute(self, text: str) -> str:
+        if not text:
+            raise UrlError("it is empty")
+        if text.startswith("/"):
+            return (self._scheme if text.startswith("//") else self.origin) + text
+        first = text.partition("/")[0].lower()
+        # People copy addresses from a browser, which hides the scheme.
+        if first == self.host or (first.startswith("www.") and not first.endswith(".html")):
+            return f"{self._scheme}//{text}"
+        return text if _SCHEME.match(text) else self.url + text
+
+    def below(self, url: str) -> str | None:
+        """The part of a clean URL below the base, or None for a URL outside it."""
+        if url.startswith(self.url):
+            return url[len(self.url) :]
+        if url == self.url[:-1]:
+            return ""
+        same = identity(url)
+        if same.startswith(self.identity):
+            return url.split("/", self.url.count("/"))[-1]
+        return None
+
+
+def _encode(text: str) -> str:
+    return quote(_STRAY_PERCENT.sub("%25", text), safe=_PATH_SAFE + "%?")
+
+
+def _decode(text: str, delimiter: re.Pattern[str]) -> str:
+    # With a group in the pattern, the odd pieces are the delimiters.
+    pieces = delimiter.split(text)
+    try:
+        return "".join(
+            piece.upper() if at % 2 else unquote(piece, errors="strict")
+            for at, piece in enumerate(pieces)
+        )
+    except UnicodeDecodeError:
+        return re.sub("%..", lambda escape: escape[0].upper(), text)
+
+
+def _without_dot_segments(path: str) -> str:
+    kept: list[str] = []
+    dots = ""
+    for segment in path.split("/")[1:]:
+        dots = segment.lower().replace("%2e", ".")
+        if dots == "..":
+            del kept[-1:]
+        elif dots != ".":
+            kept.append(segment)
+    if dots in (".", ".."):
+        kept.append("")
+    return "/" + "/".join(kept)

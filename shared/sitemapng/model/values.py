@@ -1,0 +1,83 @@
+"""Single values as people type them. Each reader raises a ValueError that ends a sentence."""
+
+import re
+from decimal import Decimal
+
+from sitemapng.model.entry import CHANGEFREQS
+
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_SECTION = re.compile(r"[a-z0-9_]+(-[a-z0-9_]+)*")
+_WHOLE_NUMBER = re.compile(r"(\d{1,19}|\d{1,3}(?:[, \xa0\u202f']\d{3}){1,5})(?:[.,]0{1,2})?", re.A)
+_ROBOTS_SEPARATOR = re.compile(r"[\s,;]+")
+_ROBOTS_SETTING = re.compile(r"max-[a-z-]+\s*:\s*[^\s,;]*")
+_TRUE = frozenset({"true", "yes", "y", "on", "1", "t", "x", "wahr", "vrai"})
+_FALSE = frozenset({"false", "no", "n", "off", "0", "f", "falsch", "faux"})
+_MAX_INTEGER = 2**63 - 1
+_MAX_SECTION_LENGTH = 64
+
+
+def clean_text(value: object) -> str:
+    """One line of text that XML can hold."""
+    if isinstance(value, dict | list | tuple | bytes):
+        raise ValueError("is not text")
+    return " ".join(_NOT_IN_XML.sub(" ", str(value)).split())
+
+
+def clean_bool(value: object) -> bool:
+    text = str(value).strip().lower()
+    if text not in _TRUE and text not in _FALSE:
+        raise ValueError("is neither true nor false")
+    return text in _TRUE
+
+
+def clean_count(value: object) -> int:
+    if type(value) is not int:
+        if not (match := _WHOLE_NUMBER.fullmatch(str(value).strip())):
+            raise ValueError("is not a whole number")
+        value = int(re.sub(r"\D", "", match[1]))
+    if not 0 <= value <= _MAX_INTEGER:
+        raise ValueError("is out of range")
+    return value
+
+
+def clean_id(value: object) -> int:
+    if (number := clean_count(value)) < 1:
+        raise ValueError("is below 1")
+    return number
+
+
+def clean_number(value: object, highest: int) -> float:
+    text = str(value).strip().replace(",", ".")
+    try:
+        number = float(Decimal(text[:-1]) / 100 if text.endswith("%") else text)
+    except (ValueError, ArithmeticError):
+        number = -1
+    if not 0 <= number <= highest:
+        raise ValueError(f"is not a number from 0 to {highest}")
+    return abs(round(number, 3))
+
+
+def clean_priority(value: object) -> float:
+    return clean_number(value, 1)
+
+
+def clean_changefreq(value: object) -> str:
+    if (text := str(value).strip().lower()) not in CHANGEFREQS:
+        raise ValueError(f"is not one of {', '.join(CHANGEFREQS)}")
+    return text
+
+
+def clean_section(value: object) -> str:
+    """A section's name is part of a file's name, on file systems that ignore case too."""
+    name = "-".join(clean_text(value).lower().split())
+    if len(name) > _MAX_SECTION_LENGTH or not _SECTION.fullmatch(name):
+        raise ValueError(
+            f"is not a section name: up to {_MAX_SECTION_LENGTH} of a-z, 0-9, _ and single hyphens"
+        )
+    return name
+
+
+def robots_directives(value: object) -> set[str]:
+    """The words of a robots meta tag or header. `max-image-preview: none` is not `none`."""
+    words = set(_ROBOTS_SEPARATOR.split(_ROBOTS_SETTING.sub("", str(value).lower())))
+    return words | {"noindex", "nofollow"} if "none" in words else words
