@@ -1,0 +1,1 @@
+"""Where entries wait, and how they become files."""

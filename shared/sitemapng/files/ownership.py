@@ -1,0 +1,44 @@
+"""Prove, from a file alone, that we wrote it."""
+
+import gzip
+import re
+import zlib
+from pathlib import Path
+
+_HEAD_BYTES = 1_024
+_PART = re.compile(rb"/([\w.-]+)</loc>")
+
+
+def mark(name: str) -> str:
+    """The text of a comment that says that we wrote `name`.
+
+    It holds the name, so that a user's copy under another name is not taken for ours.
+    """
+    return f" {name.removesuffix('.gz')}, written by sitemapng "
+
+
+def is_marked(path: Path, name: str) -> bool:
+    """Whether the file at `path` carries our mark for `name`."""
+    return mark(name).encode() in _head(path, name)
+
+
+def parts_of_index(path: Path, name: str) -> list[str]:
+    """The files that an index of ours names; none if the file is anything else."""
+    head = _head(path, name)
+    if name.endswith(".gz") or b"<sitemapindex" not in head or mark(name).encode() not in head:
+        return []
+    return [part.decode() for part in _PART.findall(path.read_bytes())]
+
+
+def is_index(path: Path, name: str) -> bool:
+    return b"<sitemapindex" in _head(path, name)
+
+
+def _head(path: Path, name: str) -> bytes:
+    if not path.is_file():
+        return b""
+    try:
+        with gzip.open(path) if name.endswith(".gz") else path.open("rb") as stream:
+            return stream.read(_HEAD_BYTES)
+    except (OSError, EOFError, zlib.error):
+        return b""
