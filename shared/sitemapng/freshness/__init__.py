@@ -1,0 +1,1 @@
+"""Evidence for dates: git history and the ledger."""

@@ -1,0 +1,1 @@
+"""Read what others wrote: HTML pages, robots.txt, sitemaps, HTTP answers."""
