@@ -1,0 +1,3 @@
+from sitemapng.cli import main
+
+main()

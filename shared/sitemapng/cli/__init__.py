@@ -1,0 +1,58 @@
+"""The `sitemapng` command. Data goes to stdout, and all else to stderr."""
+
+import signal
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from sitemapng.model.problems import SitemapError
+
+# Each command's module. Only the one that runs is imported.
+_COMMANDS = {
+    "dump": "build",
+    "run": "build",
+    "export": "build",
+    "check": "check",
+    "diff": "diff",
+    "submit": "submit",
+    "serve": "serve",
+    "ui": "ui",
+    "plugins": "describe",
+    "schema": "describe",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = getattr(
+            import_module(f"{__name__}.{_COMMANDS[cmd_name]}"), cmd_name
+        )
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except SitemapError as error:
+            if ctx.params["traceback"]:
+                raise
+            raise click.ClickException(str(error)) from None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option("--traceback", is_flag=True, help="Show where an error came from.")
+@click.version_option(package_name="sitemapng")
+def commands(traceback: bool) -> None:
+    """True sitemaps for any site: build, check, compare, submit and serve them."""
+
+
+def main() -> None:
+    # Leave as on Ctrl-C, so that temporary files are removed.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    commands(sys.argv[1:], prog_name="sitemapng")

@@ -1,0 +1,130 @@
+"""dump, run and export."""
+
+import re
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import click
+
+from sitemapng.cli.options import base_url_option, check_base_url, config_option, read_config
+from sitemapng.cli.reporting import reporting, say
+from sitemapng.config import CONFIG_NAME, Config
+from sitemapng.model.problems import SitemapError, plural
+from sitemapng.pipeline import Export, Pipeline
+
+_SITEMAP_FILE = re.compile(r"(\.xml|sitemap[^/]*\.txt)(\.gz)?$", re.I)
+
+_folder_argument = click.argument(
+    "folder", metavar="[DIR]", required=False, type=click.Path(path_type=Path)
+)
+_gzip_option = click.option("--gzip/--no-gzip", default=None, help="Compress the section files.")
+_sitemap_base_url_option = click.option(
+    "--sitemap-base-url",
+    metavar="URL",
+    callback=check_base_url,
+    help="Where the sitemap files are served, if not at the base URL.",
+)
+_from_option = click.option(
+    "--from",
+    "sources",
+    metavar="SOURCE",
+    multiple=True,
+    help="A folder to scan, a file to read (- is stdin) or a URL to crawl, in place of the "
+    "config's providers. Repeat it for several.",
+)
+
+
+@click.command()
+@_folder_argument
+@config_option
+@base_url_option
+@_sitemap_base_url_option
+@_gzip_option
+@_from_option
+def dump(
+    folder: Path | None, config_path: Path | None, sources: tuple[str, ...], **overrides: Any
+) -> None:
+    """Build the sitemaps and publish them in DIR, or in the config's output."""
+    config = read_config(config_path, output=folder and folder.absolute(), **overrides)
+    with reporting() as (problems, progress):
+        result = Pipeline(
+            _with_sources(config, sources), problems=problems, progress=progress
+        ).dump()
+    _summarise(result)
+
+
+@click.command()
+@config_option
+@base_url_option
+@_from_option
+def run(config_path: Path | None, sources: tuple[str, ...], **overrides: Any) -> None:
+    """Run the providers and transforms, and store the entries."""
+    from sitemapng.store import save_run, store_path
+
+    config = _with_sources(read_config(config_path, **overrides), sources)
+    with (
+        reporting() as (problems, progress),
+        Pipeline(config, problems=problems, progress=progress).collect() as collected,
+    ):
+        if not collected.listed:
+            raise SitemapError(f"there is no URL to list: {collected.summary()}")
+        save_run(collected, config)
+    say(f"{collected.summary()}.\nStored in {_shown(store_path(config))}.")
+
+
+@click.command()
+@_folder_argument
+@config_option
+@base_url_option
+@_sitemap_base_url_option
+@_gzip_option
+def export(folder: Path | None, config_path: Path | None, **overrides: Any) -> None:
+    """Run the writers on the entries that `run` stored."""
+    from sitemapng.store import load_run
+
+    config = read_config(config_path, output=folder and folder.absolute(), **overrides)
+    with reporting() as (problems, progress), load_run(config) as stored:
+        config = config.replace(base_url=stored.base.url)
+        result = Pipeline(config, problems=problems, progress=progress).export(stored)
+    _summarise(result)
+
+
+def _with_sources(config: Config, sources: tuple[str, ...]) -> Config:
+    if sources:
+        config = config.replace(providers={source: _provider_for(source) for source in sources})
+    if not config.providers:
+        raise SitemapError(
+            f"there is nothing to list: pass --from SOURCE, or add a provider to {CONFIG_NAME}"
+        )
+    return config
+
+
+def _provider_for(source: str) -> dict[str, Any]:
+    if source == "-":
+        return {"type": "list", "path": source}
+    if re.match("https?://", source, re.I):
+        if _SITEMAP_FILE.search(urlsplit(source).path):
+            return {"type": "sitemap", "source": source}
+        return {"type": "crawler", "url": source}
+    path = Path(source).absolute()
+    if path.is_dir():
+        return {"type": "filesystem", "path": str(path)}
+    if path.name.lower().endswith((".xml", ".xml.gz")):
+        return {"type": "sitemap", "source": str(path)}
+    return {"type": "list", "path": str(path)}
+
+
+def _summarise(result: Export) -> None:
+    say(f"{result.summary}.")
+    for folder in result.folders:
+        say(
+            f"{_shown(folder.folder)}: {plural(len(folder.written), 'file')} written, "
+            f"{len(folder.unchanged):,} unchanged, {len(folder.removed):,} removed."
+        )
+    for url in result.sitemaps:
+        say(f"Sitemap: {url}")
+
+
+def _shown(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path

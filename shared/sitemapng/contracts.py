@@ -1,0 +1,74 @@
+"""The three kinds of plugin, and what the pipeline hands to each."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, Protocol, runtime_checkable
+
+from msgspec import Struct
+
+from sitemapng.config import Config
+from sitemapng.files.fileset import FileSet
+from sitemapng.files.run import Run
+from sitemapng.files.shards import Pool
+from sitemapng.model.dates import Clock
+from sitemapng.model.entry import Entry
+from sitemapng.model.problems import Problems
+from sitemapng.model.urls import BaseUrl
+
+Row = Entry | Mapping[str, Any] | str
+# Called with a stage's name and the number of entries done. It may raise Cancelled.
+Progress = Callable[[str, int], None]
+
+
+class Context(Struct, frozen=True, kw_only=True):
+    """What a provider or a transform can know about the run."""
+
+    name: str
+    base: BaseUrl
+    config: Config
+    clock: Clock
+    problems: Problems
+    # For a slow provider to say how many pages it has done.
+    progress: Callable[[int], None]
+
+
+class Listing(Struct, frozen=True, kw_only=True):
+    """The entries for one writer, and the site that they belong to."""
+
+    run: Run
+    sections: Sequence[str]
+    base: BaseUrl
+    # Where the writer's own files will be served.
+    files_base: BaseUrl
+    config: Config
+    clock: Clock
+    problems: Problems
+    # The pages that the site's theme must find in sitemap.xml, and nothing else with them.
+    theme_pages: Sequence[Entry] = ()
+
+    def entries(self, section: str | None = None) -> Pool:
+        """The listed entries, in a stable order. They can be read more than once."""
+        return self.run.entries(self.sections if section is None else [section])
+
+
+@runtime_checkable
+class Provider(Protocol):
+    """A source of entries."""
+
+    def entries(self, context: Context) -> Iterable[Row]:
+        """Yield entries, dicts of their fields, or URLs. Raise to fail the run."""
+
+
+@runtime_checkable
+class Transform(Protocol):
+    """A change to the entries of every provider."""
+
+    def apply(self, entries: Iterator[Entry], context: Context) -> Iterable[Entry]:
+        """Yield the entries, changed or not. To leave one out, set `enabled` to False."""
+
+
+@runtime_checkable
+class Writer(Protocol):
+    """An output format."""
+
+    def write(self, listing: Listing, files: FileSet) -> str | None:
+        """Write files. Return the name of the one that robots.txt should announce, if any."""

@@ -1,0 +1,76 @@
+"""What a site generator's plugin needs from the engine."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from sitemapng.config import Config
+from sitemapng.model.entry import Entry
+from sitemapng.model.problems import Problems
+from sitemapng.model.urls import BaseUrl, UrlError, for_display
+from sitemapng.pipeline import Host, Pipeline
+from sitemapng.stages.sites import refuse_if_public
+from sitemapng.stages.theme import HIDING_REASONS
+
+
+def site_base(url: str | None, setting: str, problems: Problems) -> BaseUrl | None:
+    """The site's base URL. Without a usable one, the build goes on and writes no sitemap."""
+    if not url:
+        problems.warn("no-base-url", f"{setting} is not set, so no sitemap is written")
+        return None
+    try:
+        return BaseUrl(url)
+    except UrlError as error:
+        message = f"{setting} is '{for_display(url)}', so no sitemap is written: {error}"
+        problems.warn("no-base-url", message)
+        return None
+
+
+def refuse_state_in_sources(config: Config, sources: Path) -> None:
+    """A generator would copy a ledger or a report among its sources into the next build."""
+    refuse_if_public("report", config.report, [sources])
+    if config.ledger and not config.ledger.name.startswith("."):
+        refuse_if_public("ledger", config.ledger, [sources])
+
+
+def for_preview(config: Config) -> Config:
+    """A development server must save no state, make no request, and write nowhere else."""
+    return config.replace(
+        base_url=None,
+        output=None,
+        sitemap_base_url=None,
+        ledger=None,
+        publish_ledger=False,
+        report=None,
+        providers={},
+        transforms={
+            name: own for name, own in config.transforms.items() if own.get("type") == "rules"
+        },
+        writers={
+            name: own
+            for name, own in config.writers.items()
+            if not (own.get("output") or own.get("base_url") or own.get("sections"))
+        },
+    )
+
+
+def publish(config: Config, host: Host, problems: Problems) -> None:
+    """Write the sitemaps of a finished build, and add the line that sums them up."""
+    config = config.replace(output=config.output or host.folder)
+    pipeline = Pipeline(config, problems=problems, host=host)
+    with pipeline.collect() as run:
+        result = pipeline.export(run)
+    if run.listed:
+        problems.info("summary", f"{result.summary}: {', '.join(result.sitemaps) or 'done'}")
+    elif HIDING_REASONS & run.left_out.keys():
+        problems.info("summary", f"the whole site hides from search engines: {result.summary}")
+    else:
+        problems.warn("no-urls", f"there is no URL to list: {result.summary}")
+
+
+def link_translations(versions: Iterable[Entry]) -> None:
+    """Make entries, each with its `lang`, alternates of each other."""
+    listed = [entry for entry in versions if entry.lang and entry.reason is None]
+    urls = {entry.lang: entry.url for entry in listed if entry.lang}
+    if len(urls) > 1:
+        for entry in listed:
+            entry.alternates = urls | {entry.lang or "": entry.url}

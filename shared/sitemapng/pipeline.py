@@ -1,0 +1,296 @@
+"""providers -> normalise -> transforms -> deduplicate -> dates -> writers -> file set."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from datetime import datetime
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+from msgspec import Struct
+
+from sitemapng.config import Config, ProviderOptions, WriterOptions
+from sitemapng.contracts import Context, Listing, Progress, Provider, Row, Writer
+from sitemapng.files.fileset import FileSet
+from sitemapng.files.run import Run, batched
+from sitemapng.files.shards import PARTITIONS, keys_of, partitions_of
+from sitemapng.files.spool import Spool
+from sitemapng.files.staged import Published
+from sitemapng.freshness.dating import Dating, open_ledger
+from sitemapng.freshness.gitlog import GitError
+from sitemapng.freshness.ledger import PUBLISHED_NAME
+from sitemapng.model.dates import Clock
+from sitemapng.model.entry import Entry
+from sitemapng.model.languages import clean_language
+from sitemapng.model.problems import Problems, SitemapError
+from sitemapng.model.urls import BaseUrl
+from sitemapng.model.values import clean_section
+from sitemapng.read.robots import Robots
+from sitemapng.registry import Instance, instantiate
+from sitemapng.stages.deduplicate import deduplicate
+from sitemapng.stages.normalise import Normaliser
+from sitemapng.stages.publication import Publication
+from sitemapng.stages.screen import Screen
+from sitemapng.stages.sites import Site, Sites, refuse_if_public
+from sitemapng.stages.theme import theme_pages
+from sitemapng.stages.translations import Translations
+from sitemapng.writers.report import write_report
+from sitemapng.writers.xml import SITEMAP_NAME, write_theme_list
+
+
+class Host(Struct, frozen=True, kw_only=True):
+    """A site generator: one more provider, and the folder that it has just built."""
+
+    name: str
+    provider: Provider
+    folder: Path
+    # The generator's own sitemap came with a gzipped copy, which people have submitted.
+    gzipped_copy: bool = False
+
+
+class Export(Struct, frozen=True):
+    """What an export changed, and the URLs to give to search engines."""
+
+    summary: str
+    folders: list[Published]
+    sitemaps: list[str]
+
+
+class Pipeline:
+    """Runs the plugin instances of a config, in order."""
+
+    def __init__(
+        self,
+        config: Config,
+        *,
+        problems: Problems | None = None,
+        progress: Progress | None = None,
+        now: datetime | None = None,
+        host: Host | None = None,
+    ) -> None:
+        self.config = config
+        self.problems = Problems() if problems is None else problems
+        self.plugins = instantiate(config)
+        self._progress = progress or (lambda stage, done: None)
+        self._clock = Clock(now)
+        self._host = host
+        if host is not None:
+            self.plugins.providers.insert(0, Instance(host.name, host.provider, ProviderOptions()))
+        writers = [writer.common for writer in self.plugins.writers]
+        self.sites = Sites(config, writers, host.folder if host else None)
+        public = [self.sites.main.root, config.output, *(own.output for own in writers)]
+        refuse_if_public("ledger", config.ledger, public)
+        refuse_if_public("report", config.report, public)
+
+    def dump(self) -> Export:
+        """Collect the entries and publish their sitemaps."""
+        self._folders()  # Better to fail now than after a long crawl.
+        with self.collect() as run:
+            return self.export(run)
+
+    def collect(self) -> Run:
+        """Run the providers and transforms, and settle each entry. No file changes."""
+        base, bases = self.sites.main.base, [site.base for site in self.sites.all]
+        rules = [(site.base, Robots.of_folder(site.root, site.base.url)) for site in self.sites.all]
+        screen = Screen(self.config, rules, self.problems)
+        language = self.config.default_language and clean_language(self.config.default_language)
+        translations = Translations(bases, language, self.problems)
+        ranks = {provider.name: rank for rank, provider in enumerate(self.plugins.providers)}
+        spool: Spool[int, Entry] = Spool(Entry)
+        run = Run(base)
+        with _system_errors_explained(), closing(spool):
+            ledger = open_ledger(self.config, base, self.problems)
+            dating = Dating(self.config, ledger, self._clock)
+            done = 0
+            for batch in batched(self._entries()):
+                screen(batch)
+                translations.note(batch)
+                dating.note(batch)
+                spool.scatter(partitions_of(keys_of(batch, base)), batch)
+                self._progress("collect", done := done + len(batch))
+            spool.flush()
+            screen.finish()
+
+            def unique(partition: int) -> dict[str, Entry]:
+                return deduplicate(spool.load(partition), base, ranks)
+
+            if translations:
+                translations.settle(e for at in range(PARTITIONS) for e in unique(at).values())
+            dating.read_history(self.problems)
+            for partition in range(PARTITIONS):
+                entries = unique(partition)
+                run.duplicates += spool.counts[partition] - len(entries)
+                if translations:
+                    translations.apply(entries.values())
+                run.add(partition, dating.apply(partition, entries))
+                self._progress("settle", run.listed.total() + run.left_out.total())
+            for partition, listing in dating.listings():
+                run.add(partition, [listing])
+            dating.finish(self.problems)
+            run.ledger = ledger.finish() if ledger else None
+        return run
+
+    def export(self, run: Run, *, dry_run: bool = False) -> Export:
+        """Run the writers and publish. After a failure, the earlier files are as they were."""
+        config, main = self.config, self.sites.main
+        if not run.listed and self._host is None:
+            raise SitemapError(f"there is no URL to list, so nothing was written: {run.summary()}")
+        sites = [self.sites.of_writer(writer.common) for writer in self.plugins.writers]
+        private = [path.parent for path in (config.ledger, config.report) if path]
+        with _system_errors_explained(), Publication(self._folders(), private) as publication:
+            for writer, site in zip(self.plugins.writers, sites, strict=True):
+                assert site.output is not None
+                if name := self.write(writer, run, publication.files(site.output)):
+                    publication.announce(site, name)
+            if main.root is not None:
+                self._write_for_site(run, publication, main.root)
+            publication.write_robots(sites, config, self.problems)
+            if config.ledger and run.ledger and run.listed:
+                publication.copy(run.ledger, config.ledger)
+            if config.report:
+                files = publication.files(config.report.parent)
+                write_report(run, self.problems, files, config.report.name)
+            folders = publication.prepare()
+            if not dry_run:
+                publication.commit()
+            return Export(run.summary(), folders, publication.sitemaps)
+
+    def write(
+        self, writer: Instance[Writer, WriterOptions], run: Run, files: FileSet
+    ) -> str | None:
+        """Run one writer into any file set."""
+        self._progress("write", 0)
+        site = self.sites.of_writer(writer.common)
+        with self._listing(run, site, writer.common.sections) as listing:
+            if listing.sections:
+                with _blamed_on(f"writer '{writer.name}'"):
+                    return writer.plugin.write(listing, files)
+        if run.listed:
+            wanted = ", ".join(writer.common.sections or ["any section"])
+            message = (
+                f"writer '{writer.name}' has no URL to list in {wanted} below {site.base.url}. "
+                f"The sections are: {', '.join(sorted(run.listed))}."
+            )
+            if self._host is None:
+                raise SitemapError(message)
+            self.problems.warn("idle-writer", message)
+        return None
+
+    def _entries(self) -> Iterator[Entry]:
+        entries: Iterator[Entry] = chain.from_iterable(
+            self._guarded(
+                f"provider '{provider.name}'",
+                provider.plugin.entries,
+                self._context(provider.name, self.sites.base_for(provider.common.section)),
+                provider.common,
+            )
+            for provider in self.plugins.providers
+        )
+        for transform in self.plugins.transforms:
+            entries = self._guarded(
+                f"transform '{transform.name}'",
+                partial(transform.plugin.apply, entries),
+                self._context(transform.name, self.sites.main.base),
+                ProviderOptions(),
+            )
+        return entries
+
+    def _guarded(
+        self,
+        label: str,
+        rows: Callable[[Context], Iterable[Row]],
+        context: Context,
+        options: ProviderOptions,
+    ) -> Iterator[Entry]:
+        with _blamed_on(label, quietly=self._host is not None and context.name == self._host.name):
+            yield from Normaliser(context, options, label)(rows(context))
+
+    def _context(self, name: str, base: BaseUrl) -> Context:
+        return Context(
+            name=name,
+            base=base,
+            config=self.config,
+            clock=self._clock,
+            problems=self.problems,
+            progress=partial(self._progress, "collect"),
+        )
+
+    @contextmanager
+    def _listing(self, run: Run, site: Site, wanted: Sequence[str] | None) -> Iterator[Listing]:
+        own = run
+        if any(not other.base.url.startswith(site.base.url) for other in self.sites.all):
+            own = run.select(lambda entry: site.base.below(entry.url) is not None)
+        names = own.listed.keys() & set(map(clean_section, wanted or own.listed))
+        try:
+            yield Listing(
+                run=own,
+                sections=sorted(names),
+                base=site.base,
+                files_base=site.files_base,
+                config=self.config,
+                clock=self._clock,
+                problems=self.problems,
+                theme_pages=theme_pages(run) if site.output == self.sites.main.root else (),
+            )
+        finally:
+            if own is not run:
+                own.close()
+
+    def _write_for_site(self, run: Run, publication: Publication, root: Path) -> None:
+        """The files that belong beside the site's pages, whichever writers there are."""
+        files, main = publication.files(root), self.sites.main
+        if run.themed and SITEMAP_NAME not in files.names:
+            with self._listing(run, Site(main.base, main.base, root, root), None) as listing:
+                if listing.theme_pages:
+                    write_theme_list(listing, files)
+        if self._host and self._host.gzipped_copy and SITEMAP_NAME in files.names:
+            files.write(f"{SITEMAP_NAME}.gz", files.read(SITEMAP_NAME))
+        if self.config.publish_ledger and run.ledger and run.listed:
+            publication.copy(run.ledger, root / PUBLISHED_NAME)
+        if key := self.config.indexnow_key:
+            files.write(f"{key}.txt", key.encode())
+
+    def _folders(self) -> list[Path]:
+        outputs = [writer.common.output or self.config.output for writer in self.plugins.writers]
+        if None in outputs:
+            raise SitemapError(
+                'there is no folder to write to: set output = "public" in the config, '
+                "or name one on the command line"
+            )
+        return list(filter(None, (*outputs, self.sites.main.root)))
+
+
+class _PluginError(SitemapError):
+    """Has named its plugin already, and passes through the later ones unchanged."""
+
+
+@contextmanager
+def _blamed_on(label: str, *, quietly: bool = False) -> Iterator[None]:
+    """A plugin runs its user's queries and code, so whatever it raises is news for the user."""
+    try:
+        yield
+    except _PluginError:
+        raise
+    except SitemapError as error:
+        raise _PluginError(str(error) if quietly else f"{label} failed: {error}") from error
+    except OSError as error:
+        raise _PluginError(f"{label} failed: {_describe(error)}") from error
+    except (Exception, SystemExit) as error:
+        raise _PluginError(f"{label} failed: {type(error).__name__}: {error}") from error
+
+
+@contextmanager
+def _system_errors_explained() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise SitemapError(_describe(error)) from error
+    except GitError as error:
+        raise SitemapError(f"git failed: {error}") from error
+
+
+def _describe(error: OSError) -> str:
+    path = error.filename2 or error.filename
+    if path and Path(path).name.startswith(".sitemapng-"):
+        path = Path(path).parent
+    return f"{path}: {error.strerror}" if path else error.strerror or str(error)

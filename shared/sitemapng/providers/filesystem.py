@@ -1,0 +1,79 @@
+"""The pages of a folder of HTML, by the same rules as the host plugins."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from sitemapng.config import Settings
+from sitemapng.contracts import Context
+from sitemapng.model.dates import from_timestamp
+from sitemapng.model.entry import Entry
+from sitemapng.model.patterns import Patterns
+from sitemapng.model.problems import SitemapError
+from sitemapng.model.urls import encode_path, path_of_file
+from sitemapng.providers import built
+from sitemapng.read.html import is_same_page, parse_html, read_head, theme_base
+from sitemapng.read.robots import Robots
+
+# What search consoles have people upload. They are no pages.
+_VERIFICATION = re.compile(
+    r"(google[0-9a-f]{16}|yandex_[0-9a-f]{16}|baidu_verify_[\w-]+|pinterest-[0-9a-f]{5})\.html"
+)
+
+
+class FilesystemProvider(Settings, frozen=True, kw_only=True):
+    """The pages in a folder of HTML, such as the output of any site generator."""
+
+    path: Annotated[Path, Meta(description="The folder that is served at the base URL.")]
+    dates: Annotated[
+        Literal["git", "mtime", "stated"],
+        Meta(description="What dates a page that states no date: git, its mtime, or nothing."),
+    ] = "git"
+
+    def entries(self, context: Context) -> Iterator[Entry]:
+        if not self.path.is_dir():
+            raise SitemapError(f"{self.path} is not a folder")
+        robots = Robots.of_folder(self.path, context.base.url)
+        wanted = Patterns(context.config.files)
+        for file in built.walk(self.path):
+            entry = Entry(context.base.url + path_of_file(file), source=file, filename=file)
+            if file.lower().endswith(built.HTML_SUFFIXES):
+                if _VERIFICATION.fullmatch(file):
+                    continue
+                is_source = self._read_page(entry, file, context)
+            elif wanted.match(encode_path(file)) and not built.is_ours(file, context.config):
+                built.describe_file(entry, self.path / file)
+                is_source = True
+            else:
+                continue
+            if not robots.allows(entry.url):
+                entry.leave_out("robots")
+            if self.dates == "git" and is_source:
+                entry.source_path = str(self.path / file)
+            elif self.dates == "mtime" and entry.lastmod is None:
+                entry.lastmod = from_timestamp((self.path / file).stat().st_mtime)
+                entry.dated_by = "the file's mtime"
+            yield entry
+
+    def _read_page(self, entry: Entry, file: str, context: Context) -> bool:
+        """Describe a page. Return whether it is a source: a generated file's commit is a build."""
+        html = (self.path / file).read_bytes()
+        page = parse_html(html.decode(errors="replace"))
+        head = read_head(page, entry.url)
+        entry.size, entry.content_type, entry.title = len(html), "text/html", head.title
+        entry.lastmod = context.clock.newest_past(head.modified)
+        # In a tree of several versions or languages, each has its own error page.
+        if built.is_error_page(file) or file.endswith("/404.html"):
+            entry.leave_out("error-page")
+        built.apply_head(entry, head)
+        # The theme of a version in a subfolder reads that folder's sitemap, not ours.
+        reads_from = theme_base(page, entry.url)
+        entry.themed = reads_from is not None and is_same_page(reads_from, context.base.url)
+        built.describe_page(entry, page, head.base, images=context.config.images)
+        built.drop_dead_images(entry, context.base, self.path)
+        if entry.reason is None and head.canonical:
+            entry.url = head.canonical  # The site's own spelling of this address.
+        return not head.generated

@@ -1,0 +1,1 @@
+"""The steps between the providers and the writers."""

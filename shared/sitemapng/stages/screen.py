@@ -1,0 +1,70 @@
+"""The listing rules that hold for every entry, whatever its provider."""
+
+from collections.abc import Sequence
+
+from sitemapng.config import Config
+from sitemapng.model.entry import DEFAULT_SECTION, Entry
+from sitemapng.model.patterns import Patterns
+from sitemapng.model.problems import Problems
+from sitemapng.model.urls import BaseUrl
+from sitemapng.model.values import clean_section
+from sitemapng.read.robots import Robots
+
+_SOURCE_SUFFIXES = (".md", ".markdown", ".rst")
+
+
+class Screen:
+    """Applies the base URL, `exclude` and robots.txt, and gives each entry its section."""
+
+    def __init__(
+        self, config: Config, sites: Sequence[tuple[BaseUrl, Robots]], problems: Problems
+    ) -> None:
+        self._sites = sites
+        self._problems = problems
+        self._exclude = Patterns(config.exclude)
+        self._sections = [
+            (clean_section(name), Patterns(patterns)) for name, patterns in config.sections.items()
+        ]
+        self._has_rules = bool(self._exclude or self._sections or any(r for _, r in sites))
+        self._used: set[str] = set()
+
+    def __call__(self, entries: list[Entry]) -> None:
+        base = self._sites[0][0].url
+        for entry in entries:
+            if not entry.enabled:
+                entry.leave_out("excluded", entry.detail if entry.reason is None else None)
+            if self._has_rules or not entry.url.startswith(base):
+                self._apply_rules(entry)
+            if entry.group is None:
+                entry.group = DEFAULT_SECTION
+
+    def finish(self) -> None:
+        """A pattern that names a source file looks right and protects nothing."""
+        for pattern in self._exclude.lines:
+            if pattern.endswith(_SOURCE_SUFFIXES) and pattern not in self._used:
+                self._problems.warn(
+                    "idle-pattern",
+                    f"the exclude pattern '{pattern}' matches nothing. "
+                    "Patterns match URL paths, such as 'guide/draft/', not source files.",
+                )
+
+    def _apply_rules(self, entry: Entry) -> None:
+        for base, robots in self._sites:
+            if (path := base.below(entry.url)) is None:
+                continue
+            if pattern := self._exclude.match(path):
+                self._used.add(pattern)
+                entry.leave_out("excluded", f"the pattern {pattern}")
+            if entry.reason is None and not robots.allows(entry.url):
+                entry.leave_out("robots")
+            if entry.group is None:
+                matching = (name for name, patterns in self._sections if patterns.match(path))
+                entry.group = next(matching, None)
+            return
+        if entry.reason is None:
+            entry.leave_out("outside")
+            self._problems.warn(
+                "outside",
+                f"{entry.url} cannot be listed: it is not below {self._sites[0][0].url}",
+                entry.origin,
+            )

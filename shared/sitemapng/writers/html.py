@@ -1,0 +1,36 @@
+"""A sitemap for visitors."""
+
+from typing import Annotated
+from urllib.parse import unquote
+
+from msgspec import Meta
+
+from sitemapng.config import Settings, check
+from sitemapng.contracts import Listing
+from sitemapng.files.fileset import FileSet, check_file_name
+from sitemapng.files.markup import escape
+from sitemapng.model.languages import clean_language
+from sitemapng.writers.pages import page_start
+
+
+class HtmlWriter(Settings, frozen=True, kw_only=True):
+    """A web page of titles by section, for visitors."""
+
+    filename: Annotated[str, Meta(description="The page's file name.")] = "sitemap.html"
+    title: Annotated[str, Meta(description="The page's heading.")] = "Sitemap"
+
+    def __post_init__(self) -> None:
+        check("filename", check_file_name, self.filename)
+
+    def write(self, listing: Listing, files: FileSet) -> None:
+        language = clean_language(listing.config.default_language or "en")
+        with files.reserve(self.filename) as stream:
+            stream.write(page_start(self.filename, self.title, language).encode())
+            for section in listing.sections:
+                heading = section.replace("-", " ").replace("_", " ").capitalize()
+                stream.write(f"<h2>{heading}</h2>\n<ul>\n".encode())
+                for entry in listing.entries(section):
+                    text = entry.title or unquote(listing.base.below(entry.url) or entry.url)
+                    link = f'<li><a href="{escape(entry.url)}">{escape(text)}</a></li>\n'
+                    stream.write(link.encode())
+                stream.write(b"</ul>\n")

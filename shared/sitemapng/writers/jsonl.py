@@ -1,0 +1,27 @@
+"""Entries as data."""
+
+from typing import Annotated
+
+from msgspec import Meta, json
+
+from sitemapng.config import Settings, check
+from sitemapng.contracts import Listing
+from sitemapng.files.fileset import FileSet, check_file_name
+from sitemapng.files.run import batched
+
+
+class JsonlWriter(Settings, frozen=True, kw_only=True):
+    """JSON Lines with every field of each listed entry. The list provider reads it back."""
+
+    filename: Annotated[str, Meta(description="The file's name.")] = "sitemap.jsonl"
+
+    def __post_init__(self) -> None:
+        check("filename", check_file_name, self.filename)
+        if self.filename.endswith(".gz"):
+            raise ValueError("option 'filename' cannot end with .gz: the file is not compressed")
+
+    def write(self, listing: Listing, files: FileSet) -> None:
+        encoder = json.Encoder()
+        with files.reserve(self.filename) as stream:
+            for batch in batched(listing.entries()):
+                stream.write(encoder.encode_lines([entry.to_row() for entry in batch]))

@@ -1,0 +1,39 @@
+"""The text format: one URL on each line."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from sitemapng.config import Settings, check
+from sitemapng.contracts import Listing
+from sitemapng.files.fileset import FileSet, check_file_name
+from sitemapng.model.entry import Entry
+from sitemapng.writers.xml import Part, write_index
+
+
+class TextWriter(Settings, frozen=True, kw_only=True):
+    """A text sitemap, one URL on each line. Past the limits: several, under an XML index."""
+
+    filename: Annotated[str, Meta(description="The file's name.")] = "sitemap.txt"
+
+    def __post_init__(self) -> None:
+        check("filename", check_file_name, self.filename)
+        if not self.filename.endswith(".txt") or self.filename.lower() == "robots.txt":
+            raise ValueError("option 'filename' must end with .txt, and cannot be robots.txt")
+
+    def write(self, listing: Listing, files: FileSet) -> str:
+        stem = self.filename.removesuffix(".txt")
+        parts: list[Part] = []
+        for bits, newest, content in listing.entries().shards(_lines):
+            if not bits:
+                files.write(self.filename, content)
+                return self.filename
+            name = f"{stem}.{bits}.txt{'.gz' if listing.config.gzip else ''}"
+            files.write(name, content)
+            parts.append((name, newest))
+        write_index(listing, f"{stem}-text.xml", parts, files)
+        return f"{stem}-text.xml"
+
+
+def _lines(_: str, entries: list[Entry]) -> bytes:
+    return "".join([f"{entry.url}\n" for entry in entries]).encode()
