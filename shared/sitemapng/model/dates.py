@@ -4,7 +4,7 @@ Times are always in UTC, so text order is time order and no time zone changes th
 """
 
 import re
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Literal
 
 DateOrder = Literal["dmy", "mdy"]
@@ -43,7 +43,10 @@ class Clock:
     def newest_past(self, *values: object) -> str | None:
         """The newest of a host's own dates that is usable. Scheduled posts are no mistake."""
         usable = []
-        for value in values:
+        for value in filter(None, values):
+            # A host makes midnight of a bare day, and nobody stated that time.
+            if isinstance(value, datetime) and value.time() == time.min:
+                value = value.date()
             try:
                 usable.append(parse_date(value))
             except (ValueError, AmbiguousDateError):

@@ -14,7 +14,7 @@ from sitemapng.model.entry import Entry
 from sitemapng.model.patterns import Patterns
 from sitemapng.model.problems import SitemapError
 from sitemapng.model.urls import encode_path, path_of_file
-from sitemapng.providers import built
+from sitemapng.read import built
 from sitemapng.read.html import is_same_page, parse_html, read_head, theme_base
 from sitemapng.read.robots import Robots
 
@@ -44,7 +44,9 @@ class FilesystemProvider(Settings, frozen=True, kw_only=True):
                 if _VERIFICATION.fullmatch(file):
                     continue
                 is_source = self._read_page(entry, file, context)
-            elif wanted.match(encode_path(file)) and not built.is_ours(file, context.config):
+            elif wanted.match(encode_path(file)) and not built.is_ours(
+                file, context.config.indexnow_key
+            ):
                 built.describe_file(entry, self.path / file)
                 is_source = True
             else:

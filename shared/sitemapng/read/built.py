@@ -8,7 +8,6 @@ from hashlib import blake2b, file_digest
 from pathlib import Path
 from urllib.parse import unquote
 
-from sitemapng.config import Config
 from sitemapng.model.entry import Entry
 from sitemapng.model.urls import BaseUrl
 from sitemapng.read.html import (
@@ -32,11 +31,9 @@ def is_error_page(file: str) -> bool:
     return bool(_ERROR_PAGE.fullmatch(file))
 
 
-def is_ours(file: str, config: Config) -> bool:
+def is_ours(file: str, indexnow_key: str | None) -> bool:
     """A pattern such as `*.xml` or `*.txt` is not meant to list the sitemap or its helpers."""
-    return (
-        bool(_OUR_FILE.fullmatch(file.rpartition("/")[2])) or file == f"{config.indexnow_key}.txt"
-    )
+    return bool(_OUR_FILE.fullmatch(file.rpartition("/")[2])) or file == f"{indexnow_key}.txt"
 
 
 def read_built_page(entry: Entry, path: str | Path, *other_urls: str) -> bytes | None:
@@ -56,6 +53,12 @@ def apply_head(entry: Entry, head: Head, *other_urls: str) -> None:
     entry.robots = head.robots
     if objection := head.objection(entry.url, *other_urls):
         entry.leave_out(*objection)
+
+
+def theme_reads_sitemap(html: bytes) -> bool:
+    """Material, and every theme built on it, ends a page with a script of this id."""
+    found = html.rfind(b"__config")
+    return found > 0 and html.startswith(b"<script", html.rfind(b"<", 0, found))
 
 
 def describe_article(entry: Entry, html: str, *, images: bool) -> None:
