@@ -1,0 +1,1 @@
+"""Sitemaps built on request: app -> addresses -> cache -> build -> answers."""

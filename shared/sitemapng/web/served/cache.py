@@ -1,0 +1,149 @@
+"""Decide when to build: once for each `cache_max_age`, however many ask."""
+
+import logging
+import threading
+from collections.abc import Callable
+from contextvars import Context
+from http import HTTPStatus
+
+from msgspec import Struct
+
+from sitemapng.model.problems import SitemapError
+from sitemapng.web.served.addresses import Address
+from sitemapng.web.served.answers import File, Refusal
+from sitemapng.web.served.build import Builder
+
+RETRY_SECONDS = 30
+# The rows of a provider that cannot feed a file stand in for it for this many `cache_max_age`.
+STAND_IN_PERIODS = 24
+# Sitemaps for hosts that the config does not name.
+MAX_UNNAMED_SITES = 100
+
+log = logging.getLogger("sitemapng.served")
+
+
+class _Built(Struct, frozen=True):
+    files: dict[str, File]
+    time: float
+    # When each provider last ran.
+    ran: dict[str, float]
+
+
+class SiteCache:
+    """The last good files of one address."""
+
+    def __init__(self, builder: Builder, max_age: int, clock: Callable[[], float]) -> None:
+        self.last_asked = clock()
+        self._builder = builder
+        self._max_age = max_age
+        self._clock = clock
+        self._lock = threading.Lock()
+        self._built: _Built | None = None
+        # By the providers that a file needs, so that one broken provider holds no other back.
+        self._retry_at: dict[frozenset[str], float] = {}
+
+    def file(self, name: str) -> File:
+        self.last_asked = self._clock()
+        files = self._cached(name, self.last_asked) if self._max_age else self._uncached()
+        if files is None:
+            raise _unavailable()
+        if name not in files:
+            raise Refusal(HTTPStatus.NOT_FOUND)
+        return files[name]
+
+    def _uncached(self) -> dict[str, File] | None:
+        with self._lock:
+            return self._build(self._builder.feeders.all, {})
+
+    def _cached(self, name: str, now: float) -> dict[str, File] | None:
+        built = self._built
+        # While another request builds, only those with nothing to show wait for it.
+        has_file = built is not None and name in built.files
+        if self._due(name, now) is not None and self._lock.acquire(blocking=not has_file):
+            try:
+                self._refresh(name, now)
+            finally:
+                self._lock.release()
+        return self._built.files if self._built else None
+
+    def _due(self, name: str, now: float) -> frozenset[str] | None:
+        """The providers to run for a file, or None if it needs no build now."""
+        built, feeders = self._built, self._builder.feeders
+        needed = feeders.of(name)
+        if now < self._retry_at.get(needed, 0):
+            return None
+        if built is None:
+            return feeders.all
+        due = frozenset(
+            provider
+            for provider, time in built.ran.items()
+            if now - time >= self._max_age * (1 if provider in needed else STAND_IN_PERIODS)
+        )
+        return due if due or now - built.time >= self._max_age else None
+
+    def _refresh(self, name: str, asked: float) -> None:
+        if (due := self._due(name, asked)) is None:
+            return
+        earlier = self._built or _Built({}, 0, {})
+        files = self._build(due, earlier.files)
+        # Counted from the end, or a slow build would be stale at once.
+        now = self._clock()
+        if files is None:
+            self._retry_at[self._builder.feeders.of(name)] = now + min(RETRY_SECONDS, self._max_age)
+        else:
+            self._built = _Built(files, now, earlier.ran | dict.fromkeys(due, now))
+
+    def _build(self, due: frozenset[str], earlier: dict[str, File]) -> dict[str, File] | None:
+        where = self._builder.address.files_url
+        try:
+            # All clients get these files, so no provider may see this one's user or language.
+            return Context().run(self._builder.build, due, earlier)
+        except SitemapError as error:
+            log.error("The sitemap of %s cannot be built: %s", where, error)
+        except Exception:
+            log.exception("The sitemap of %s cannot be built", where)
+        return None
+
+
+class SiteCaches:
+    """A cache for each address. Made-up hosts can fill the room, but push out no site in use."""
+
+    def __init__(
+        self, builder_for: Callable[[Address], Builder], max_age: int, clock: Callable[[], float]
+    ) -> None:
+        self._builder_for = builder_for
+        self._max_age = max_age
+        self._clock = clock
+        self._lock = threading.Lock()
+        self._named: dict[tuple[str, str], SiteCache] = {}
+        self._unnamed: dict[tuple[str, str], SiteCache] = {}
+        self._quiet_until = 0.0
+
+    def of(self, address: Address) -> SiteCache:
+        caches = self._named if address.configured else self._unnamed
+        key = (address.base_url, address.files_url)
+        with self._lock:
+            if key not in caches:
+                if not address.configured and len(caches) >= MAX_UNNAMED_SITES:
+                    self._make_room()
+                caches[key] = SiteCache(self._builder_for(address), self._max_age, self._clock)
+            return caches[key]
+
+    def _make_room(self) -> None:
+        caches, now = self._unnamed, self._clock()
+        idlest = min(caches, key=lambda key: caches[key].last_asked)
+        if now - caches[idlest].last_asked >= self._max_age:
+            del caches[idlest]
+            return
+        if now >= self._quiet_until:
+            self._quiet_until = now + self._max_age
+            log.warning(
+                "Sitemaps for %d hosts are in use, so further ones get a 503. "
+                "Set 'base_url', or name each host in 'allowed_hosts'.",
+                MAX_UNNAMED_SITES,
+            )
+        raise _unavailable()
+
+
+def _unavailable() -> Refusal:
+    return Refusal(HTTPStatus.SERVICE_UNAVAILABLE, {"Retry-After": str(RETRY_SECONDS)})

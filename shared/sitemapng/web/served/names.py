@@ -1,0 +1,31 @@
+"""The file names that the server answers for, and the sections that they can belong to."""
+
+import re
+
+# All that the XML writer can name. It has no groups, so that a router can embed it.
+FILE_NAME = (
+    r"sitemap(?:\.xml|\.[a-z0-9_-]{1,100}(?:\.[01]{1,32})?\.xml(?:\.gz)?"
+    r"|-news(?:-[0-9]{1,5})?\.xml|-style\.(?:xsl|css))"
+)
+is_file_name = re.compile(FILE_NAME).fullmatch
+
+_CONTENT_TYPES = {
+    "xml": "application/xml",
+    "gz": "application/gzip",
+    "xsl": "text/xsl; charset=utf-8",
+    "css": "text/css; charset=utf-8",
+}
+_NUMBER = re.compile(r"-[0-9]+$")
+
+
+def content_type(name: str) -> str:
+    return _CONTENT_TYPES[name.rpartition(".")[2]]
+
+
+def possible_sections(name: str) -> set[str]:
+    """`sitemap.shop-2.xml` is of the section `shop-2`, or a bucket of `shop`."""
+    stem, *others = name.removesuffix(".gz").split(".")[:-1]
+    if stem != "sitemap" or not others:
+        return set()
+    without_one = _NUMBER.sub("", others[0])
+    return {others[0], without_one, _NUMBER.sub("", without_one)}
