@@ -1,0 +1,147 @@
+"""One check from start to end: each file, then all together, then the pages."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from datetime import datetime
+from hashlib import blake2b
+from pathlib import Path
+
+from sitemapng.audit.files import DateSpan, FileCheck
+from sitemapng.audit.findings import DEFAULT_EXAMPLES, Findings, Report
+from sitemapng.audit.folder import FolderPages
+from sitemapng.audit.listings import Listings
+from sitemapng.audit.live import DEFAULT_MAX_PAGES, LivePages
+from sitemapng.audit.scope import Scope
+from sitemapng.audit.system import system_errors_explained
+from sitemapng.model.dates import Clock
+from sitemapng.model.patterns import Patterns
+from sitemapng.model.problems import SitemapError
+from sitemapng.model.urls import BaseUrl
+from sitemapng.read.robots import ROBOTS_NAME
+from sitemapng.read.sitemap.faults import Fault
+from sitemapng.read.sitemap.sources import USUAL_NAMES, LocalSource, Source, open_source
+from sitemapng.read.sitemap.unpack import Unpacked
+from sitemapng.read.sitemap.walk import Broken, Step, Walk
+
+
+def check(
+    target: str | Path,
+    base_url: str | None = None,
+    *,
+    pages: bool | None = None,
+    ignore: Iterable[str] = (),
+    allow_hosts: Iterable[str] = (),
+    max_pages: int = DEFAULT_MAX_PAGES,
+    examples: int = DEFAULT_EXAMPLES,
+    now: datetime | None = None,
+    progress: Callable[[str, int], None] = lambda stage, done: None,
+) -> Report:
+    """Check the sitemaps of a folder, a file or a URL.
+
+    `pages` says whether to compare them with the pages; by default only a folder is compared.
+    `ignore` has patterns of URL paths to leave out of that. `examples` is the number of findings
+    to keep of each kind. Only a target that cannot be checked at all raises a SitemapError.
+    """
+    try:
+        ignored = Patterns(ignore)
+    except ValueError as error:
+        raise SitemapError(f"a pattern to ignore is not valid: {error}") from None
+    findings, clock = Findings(examples), Clock(now)
+    with system_errors_explained(), closing(Listings(findings)) as listings:
+        source = open_source(target, base_url, allow_hosts)
+        scope = Scope(source)
+        spans: dict[str, DateSpan] = {}
+        complete = True
+        for step in _steps(source, findings):
+            if isinstance(step, Broken):
+                complete = False
+                # An entry without a usable URL has its own finding.
+                if step.code != "not-followed":
+                    findings.add(step.code, step.message, step.file, step.line, step.url)
+            else:
+                FileCheck(step, scope, clock, findings, listings, spans).run()
+                progress("Reading files", len(listings.files))
+        for span in spans.values():
+            span.finish(findings)
+
+        base = scope.widest()
+        complete = complete and _is_whole_site(source, listings)
+        compared = base and _pages(source, base, findings, listings, pages, ignored, max_pages)
+        urls = 0
+        for listed in listings.settle(
+            lambda url: complete and base is not None and base.below(url) is not None
+        ):
+            urls += 1
+            if compared:
+                compared.add(listed)
+            if urls % 1_000 == 0:
+                progress("Comparing URLs", urls)
+        if compared:
+            compared.finish(complete=complete)
+    return Report(
+        target=source.name,
+        base_url=base.url if base else None,
+        files=len(listings.files),
+        urls=urls,
+        pages=compared.verdicts.count if compared else 0,
+        errors=findings.total("error"),
+        warnings=findings.total("warning"),
+        notes=findings.total("note"),
+        kinds=findings.kinds(),
+        findings=findings.kept(),
+    )
+
+
+def _steps(source: Source, findings: Findings) -> Iterator[Step]:
+    walk = Walk(source)
+    yield from walk
+    if not (isinstance(source, LocalSource) and source.is_site):
+        return
+    for url in source.elsewhere:
+        message = "robots.txt names a sitemap that is not in the folder"
+        findings.add("sitemap-elsewhere", message, str(source.folder / ROBOTS_NAME), url=url)
+    for path in source.others():
+        if not walk.has_seen(path) and not _is_packed_copy(path, source):
+            findings.add("sitemap-unannounced", "no index or robots.txt names it", str(path))
+            yield from walk.more(path)
+
+
+def _is_packed_copy(path: Path, source: Source) -> bool:
+    try:
+        return path.suffix == ".gz" and _digest(path, source) == _digest(
+            path.with_suffix(""), source
+        )
+    except Fault:
+        return False
+
+
+def _digest(path: Path, source: Source) -> bytes:
+    digest = blake2b()
+    for piece in Unpacked(source.opener.chunks(path)):
+        digest.update(piece.encode())
+    return digest.digest()
+
+
+def _is_whole_site(source: Source, listings: Listings) -> bool:
+    """One file out of many cannot show what is not listed."""
+    return source.is_site or len(listings.files) > 1 or source.name.endswith(USUAL_NAMES)
+
+
+def _pages(
+    source: Source,
+    base: BaseUrl,
+    findings: Findings,
+    listings: Listings,
+    wanted: bool | None,
+    ignore: Patterns,
+    limit: int,
+) -> FolderPages | LivePages | None:
+    files = listings.files
+    if isinstance(source, LocalSource):
+        if wanted or (wanted is None and source.is_site):
+            insist = bool(wanted)
+            return FolderPages(source.folder, base, findings, files, ignore=ignore, insist=insist)
+    elif wanted:
+        served_at = BaseUrl(source.folder) if source.is_site else base
+        return LivePages(served_at, base, findings, files, ignore=ignore, limit=limit)
+    return None

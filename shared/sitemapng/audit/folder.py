@@ -1,0 +1,125 @@
+"""Compare the listed URLs with the pages of a built folder."""
+
+import os
+import re
+from collections import defaultdict
+from pathlib import Path
+from urllib.parse import unquote
+
+from sitemapng.audit.findings import Findings
+from sitemapng.audit.listings import Listed, SitemapFile
+from sitemapng.audit.pages import DISALLOWED, Verdicts, objection_of
+from sitemapng.model.patterns import Patterns
+from sitemapng.model.problems import plural
+from sitemapng.model.urls import BaseUrl, path_of_file
+from sitemapng.read import built
+from sitemapng.read.html import read_directives
+from sitemapng.read.robots import Robots
+
+# What search consoles have people upload, and the error pages of versions and languages.
+_NO_PAGE = re.compile(r"(google|yandex_|baidu_verify_|pinterest-)[\w-]+\.html|.*/404\.html")
+
+
+def file_for(folder: Path, url_path: str) -> str | None:
+    """The file with which a static host answers an encoded path below the base."""
+    path = unquote(url_path.partition("?")[0], errors="surrogateescape")
+    if ".." in re.split(r"[/\\]", path):
+        return None
+    if path == "" or path.endswith("/"):
+        files = [f"{path}index.html", f"{path}index.htm", f"{path}index.php"]
+    else:
+        files = [path, f"{path}.html", f"{path}/index.html"]
+    return next((file for file in files if os.path.isfile(f"{folder}/{file}")), None)
+
+
+class FolderPages:
+    """With `insist`, no URL gets the benefit of the doubt that something else serves it."""
+
+    def __init__(
+        self,
+        folder: Path,
+        base: BaseUrl,
+        findings: Findings,
+        files: list[SitemapFile],
+        *,
+        ignore: Patterns,
+        insist: bool,
+    ) -> None:
+        self.verdicts = Verdicts(findings, files)
+        self._folder = folder
+        self._base = base
+        self._findings = findings
+        self._files = files
+        self._ignore = ignore
+        self._insist = insist
+        self._robots = Robots.of_folder(folder, base.url)
+        self._unlisted = {
+            file for file in built.walk(folder) if file.lower().endswith(built.HTML_SUFFIXES)
+        }
+        self._has_pages = bool(self._unlisted)
+        self._elsewhere = 0
+        # By sitemap file: its missing pages, until it proves to list this folder at all.
+        self._doubts: defaultdict[int, Findings] = defaultdict(lambda: Findings(findings.examples))
+        self._lists_folder: set[int] = set()
+
+    def add(self, listed: Listed) -> None:
+        path = self._base.below(listed.url)
+        if path is None or self._ignore.match(path):
+            return
+        if not (self._has_pages or self._insist):
+            self._elsewhere += 1
+        elif file := file_for(self._folder, path):
+            self._lists_folder.add(listed.file)
+            self._compare(listed, file)
+        else:
+            self._missing(listed, path)
+
+    def finish(self, *, complete: bool) -> None:
+        """Without all the sitemaps, nobody can say what is not listed."""
+        for number, doubts in self._doubts.items():
+            if number in self._lists_folder:
+                self._findings.merge(doubts)
+                self.verdicts.count += doubts.total()
+            else:
+                self._elsewhere += doubts.total()
+        if self._elsewhere:
+            cause = "nothing of their part of the site" if self._has_pages else "no HTML"
+            message = f"{plural(self._elsewhere, 'URL')} not compared: the folder holds {cause}"
+            self._findings.add("pages-elsewhere", message, str(self._folder))
+        self.verdicts.finish()
+        for file in sorted(self._unlisted) if complete else ():
+            self._check_unlisted(file)
+
+    def _compare(self, listed: Listed, file: str) -> None:
+        self._unlisted.discard(file)
+        is_html = file.lower().endswith(built.HTML_SUFFIXES)
+        html = (self._folder / file).read_bytes() if is_html else b""
+        objection = objection_of(read_directives(html, listed.url), listed.url)
+        if built.is_error_page(file):
+            objection = "page-missing", "it is the site's error page"
+        # Under a sub-path, the folder's robots.txt is not the one that counts.
+        elif objection is None and not (self._base.path or self._robots.allows(listed.url)):
+            objection = DISALLOWED
+        self.verdicts.add(listed, objection, html)
+
+    def _missing(self, listed: Listed, path: str) -> None:
+        objection = "page-missing", "the folder has no file for it"
+        sitemap = self._files[listed.file]
+        top, _, rest = path.partition("/")
+        # sitemapng lists a host's page only if it was written, but a provider's on its word.
+        if self._insist or not sitemap.ours or os.path.isdir(f"{self._folder}/{unquote(top)}"):
+            self.verdicts.add(listed, objection)
+        elif rest:
+            self._elsewhere += 1
+        else:
+            self._doubts[listed.file].add(*objection, sitemap.name, listed.line, listed.url)
+
+    def _check_unlisted(self, file: str) -> None:
+        path = path_of_file(file)
+        url = self._base.url + path
+        if built.is_error_page(file) or _NO_PAGE.fullmatch(file) or self._ignore.match(path):
+            return
+        head = read_directives((self._folder / file).read_bytes(), url)
+        if self._robots.allows(url) and head.objection(url) is None:
+            message = "the page is indexable but not listed"
+            self._findings.add("page-unlisted", message, str(self._folder / file), url=url)

@@ -1,0 +1,155 @@
+"""Compare the listed URLs with the pages of a live site."""
+
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+from msgspec import Struct
+
+from sitemapng.audit.findings import Findings
+from sitemapng.audit.listings import Listed, SitemapFile
+from sitemapng.audit.pages import DISALLOWED, Objection, Verdicts, objection_of
+from sitemapng.model.patterns import Patterns
+from sitemapng.model.urls import BaseUrl, UrlError, identity, resolve_link
+from sitemapng.model.values import robots_directives
+from sitemapng.read.html import parse_html, read_head
+from sitemapng.read.http import HttpError, read_start, redirect_target, request
+from sitemapng.read.robots import Robots
+from sitemapng.read.sitemap.places import Opener
+from sitemapng.read.sitemap.sources import fetch_robots
+
+DEFAULT_MAX_PAGES = 1_000
+_AT_ONCE = 4
+_MAX_PAGE_BYTES = 5 << 20
+_MAX_FAILURES_IN_A_ROW = 20
+_SEARCH_ENGINES = ("googlebot", "bingbot")
+
+
+class _Page(Struct):
+    objection: Objection | None = None
+    html: bytes = b""
+    links: list[str] = []
+
+
+class LivePages:
+    """Fetches the pages below `base` from `served_at`, which differs for a staging copy."""
+
+    def __init__(
+        self,
+        served_at: BaseUrl,
+        base: BaseUrl,
+        findings: Findings,
+        files: list[SitemapFile],
+        *,
+        ignore: Patterns,
+        limit: int,
+    ) -> None:
+        self.verdicts = Verdicts(findings, files)
+        self._served_at = served_at
+        self._base = base
+        self._findings = findings
+        self._ignore = ignore
+        self._limit = limit
+        self._listed: list[Listed] = []
+        self._count = 0
+        self._robots = Robots(b"", base.url)
+
+    def add(self, listed: Listed) -> None:
+        # URLs come in the order of their hash, so the first are a fair sample.
+        if self._is_wanted(listed.url):
+            self._count += 1
+            if self._count <= self._limit:
+                self._listed.append(listed)
+
+    def finish(self, *, complete: bool) -> None:
+        site = self._served_at.url
+        try:
+            self._robots = Robots(fetch_robots(site, Opener([site])), self._base.url)
+        except HttpError as error:
+            message = f"no page was fetched, as robots.txt cannot be read: {error.cause}"
+            self._findings.add("page-unreachable", message, site)
+            return
+        linked: dict[str, tuple[str, str]] = {}
+        pages = self._fetch_all([listed.url for listed in self._listed])
+        for listed, page in zip(self._listed, pages, strict=False):
+            self.verdicts.add(listed, page.objection, page.html)
+            for link in page.links if len(linked) < 10 * self._limit else ():
+                linked.setdefault(identity(link), (link, listed.url))
+        self.verdicts.finish()
+        if self._count > self._limit:
+            message = f"only {self._limit:,} of {self._count:,} pages were fetched"
+            self._findings.add("page-limit", message, site)
+        elif complete and self.verdicts.count == self._count:
+            for listed in self._listed:
+                linked.pop(identity(listed.url), None)
+            self._check_unlisted(sorted(linked.values())[: self._limit - self._count])
+
+    def _check_unlisted(self, links: list[tuple[str, str]]) -> None:
+        pages = self._fetch_all([url for url, _ in links])
+        for (url, holder), page in zip(links, pages, strict=False):
+            if page.objection is None and page.html:
+                message = "the page is linked and indexable, but not listed"
+                self._findings.add("page-unlisted", message, holder, url=url)
+
+    def _is_wanted(self, url: str) -> bool:
+        path = self._base.below(url)
+        return path is not None and not self._ignore.match(path)
+
+    def _fetch_all(self, urls: list[str]) -> Iterator[_Page]:
+        failures = 0
+        with ThreadPoolExecutor(_AT_ONCE) as pool:
+            for start in range(0, len(urls), _AT_ONCE):
+                if failures >= _MAX_FAILURES_IN_A_ROW:
+                    message = f"{failures} pages in a row failed, so the rest were not fetched"
+                    self._findings.add("page-unreachable", message, self._served_at.url)
+                    return
+                for page in pool.map(self._fetch, urls[start : start + _AT_ONCE]):
+                    failed = page.objection and page.objection[0] == "page-unreachable"
+                    failures = failures + 1 if failed else 0
+                    yield page
+
+    def _fetch(self, url: str) -> _Page:
+        if not self._robots.allows(url):
+            return _Page(DISALLOWED)
+        address = f"{self._served_at.url}{self._base.below(url)}"
+        try:
+            with request(address) as response:
+                status, headers = response.status, response.headers
+                if target := redirect_target(address, response):
+                    return _Page(("page-redirect", f"it answers {status}, to {target}"))
+                if status != 200:
+                    code = "page-missing" if status in (404, 410) else "page-unreachable"
+                    return _Page((code, f"it answers {status}"))
+                is_html = "html" in headers.get_content_type()
+                page = self._read(read_start(response, _MAX_PAGE_BYTES) if is_html else b"", url)
+        except HttpError as error:
+            return _Page(("page-unreachable", error.cause))
+        if _says_noindex(headers.get_all("X-Robots-Tag", [])):
+            page.objection = "page-noindex", "its X-Robots-Tag header says noindex"
+        return page
+
+    def _read(self, html: bytes, url: str) -> _Page:
+        tree = parse_html(html.decode(errors="replace"))
+        head = read_head(tree, url)
+        page = _Page(objection_of(head, url), html)
+        if "nofollow" not in robots_directives(head.robots):
+            for anchor in tree.iterfind(".//a[@href]"):
+                with suppress(UrlError):
+                    link = resolve_link(head.base, anchor.get("href", ""))
+                    # A link with a query may do something, and is seldom a page of its own.
+                    is_plain = "?" not in link and "nofollow" not in anchor.get("rel", "")
+                    if is_plain and self._is_wanted(link):
+                        page.links.append(link)
+        return page
+
+
+def _says_noindex(headers: Iterable[str]) -> bool:
+    for header in headers:
+        name, colon, rest = header.lower().partition(":")
+        # `otherbot: noindex` is for that robot alone.
+        names_robot = colon and name.strip().replace("-", "").isalnum() and "max-" not in name
+        if names_robot and name.strip() not in _SEARCH_ENGINES:
+            continue
+        if "noindex" in robots_directives(rest if names_robot else header):
+            return True
+    return False

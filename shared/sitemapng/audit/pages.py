@@ -1,0 +1,58 @@
+"""What the comparisons with a folder's pages and with a live site's have in common."""
+
+from sitemapng.audit.findings import Findings
+from sitemapng.audit.listings import Listed, SitemapFile
+from sitemapng.read.html import Head, parse_html, theme_base
+
+# A finding's code and message.
+Objection = tuple[str, str]
+
+DISALLOWED = ("page-disallowed", "robots.txt disallows it")
+_HIDING = ("page-noindex", "page-disallowed")
+
+
+def objection_of(head: Head, url: str) -> Objection | None:
+    match head.objection(url):
+        case "redirect", detail:
+            return "page-redirect", f"the page redirects {detail}"
+        case "noindex", _:
+            return "page-noindex", "the page is marked noindex"
+        case "canonical", detail:
+            return "page-not-canonical", f"the page names {detail} as canonical"
+    return None
+
+
+class Verdicts:
+    """Records each page's verdict.
+
+    Material needs its pages in sitemap.xml to navigate, so a preview lists them though all are
+    hidden. That is one note. Once one page of the theme is public, the hidden ones are errors.
+    """
+
+    def __init__(self, findings: Findings, files: list[SitemapFile]) -> None:
+        self.count = 0
+        self._findings = findings
+        self._files = files
+        self._hidden = Findings(findings.examples)
+        self._theme_is_public = False
+
+    def add(self, listed: Listed, objection: Objection | None, html: bytes = b"") -> None:
+        self.count += 1
+        findings = self._findings
+        matters = not self._theme_is_public and (objection is None or objection[0] in _HIDING)
+        if matters and _is_themed(html, listed.url):
+            self._theme_is_public = objection is None
+            findings = self._hidden
+        if objection:
+            findings.add(*objection, self._files[listed.file].name, listed.line, listed.url)
+
+    def finish(self) -> None:
+        if self._theme_is_public:
+            self._findings.merge(self._hidden)
+        elif count := self._hidden.total():
+            message = f"all {count:,} of the theme's pages are noindex or disallowed"
+            self._findings.add("site-hidden", message, self._hidden.kept()[0].file)
+
+
+def _is_themed(html: bytes, url: str) -> bool:
+    return b"__config" in html and bool(theme_base(parse_html(html.decode(errors="replace")), url))

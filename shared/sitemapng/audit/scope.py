@@ -1,0 +1,81 @@
+"""Which URLs a sitemap may list, also when nobody has said where the site lies."""
+
+from collections import Counter
+from functools import cached_property
+from itertools import islice
+
+from sitemapng.audit.folder import file_for
+from sitemapng.audit.values import read_url
+from sitemapng.model.problems import SitemapError
+from sitemapng.model.urls import BaseUrl
+from sitemapng.read.sitemap.places import origin_of
+from sitemapng.read.sitemap.sources import LocalSource, RemoteSource, Source, folders_above
+from sitemapng.read.sitemap.walk import Visit, Walk
+
+_SAMPLED_FILES = 20
+_SAMPLED_URLS_OF_A_FILE = 200
+
+
+class Scope:
+    """`base` is the site's base URL: as given, or as the target or its files suggest."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self.base = self._bound = source.base
+        if self.base is None and isinstance(source, RemoteSource):
+            self.base = self._bound = BaseUrl(source.folder)
+        elif self.base is None and isinstance(source, LocalSource):
+            self.base = _guess_base(source)
+            # A guess at the path is no ground for an error.
+            self._bound = self.base and BaseUrl(self.base.origin)
+
+    def objection(self, url: str) -> str | None:
+        bound = self._bound
+        if bound is None or url.startswith(bound.url) or bound.below(url) is not None:
+            return None
+        if self._source.base is None and isinstance(self._source, LocalSource):
+            return f"it is not on {bound.origin}, where most of the URLs are"
+        if url.startswith(f"{bound.origin}/") and self._source.base is None and self._announced:
+            return None
+        return f"it is not below {bound.url}"
+
+    def widest(self) -> BaseUrl | None:
+        """The base, or its whole host for a sitemap in a subfolder that robots.txt names."""
+        if self.base and self.base.path and self._source.base is None and self._announced:
+            return BaseUrl(self.base.origin)
+        return self.base
+
+    @cached_property
+    def _announced(self) -> bool:
+        source = self._source
+        try:
+            return isinstance(source, RemoteSource) and source.name in source.announced
+        except SitemapError:
+            return False
+
+
+def _guess_base(source: LocalSource) -> BaseUrl | None:
+    """The URL below which most listed URLs lead to files of the folder."""
+    urls = _sample(source)
+    if not urls:
+        return None
+    ((origin, count),) = Counter(map(origin_of, urls)).most_common(1)
+    urls = [url for url in urls if url.startswith(origin)]
+    covered = Counter(prefix for url in urls for prefix in folders_above(url))
+
+    def merit(prefix: str) -> tuple[int, int]:
+        below = (url[len(prefix) :] for url in urls if url.startswith(prefix))
+        return sum(file_for(source.folder, path) is not None for path in below), -len(prefix)
+
+    return BaseUrl(max((prefix for prefix in covered if covered[prefix] > count / 2), key=merit))
+
+
+def _sample(source: Source) -> list[str]:
+    urls: list[str] = []
+    visits = (step for step in Walk(source) if isinstance(step, Visit))
+    lists = (visit for visit in visits if visit.document.kind != "sitemapindex")
+    for visit in islice(lists, _SAMPLED_FILES):
+        entries = islice(visit.entries, _SAMPLED_URLS_OF_A_FILE)
+        urls += filter(None, (read_url(entry.value("loc") or "")[0] for entry in entries))
+        visit.entries.close()
+    return urls

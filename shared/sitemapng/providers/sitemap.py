@@ -1,0 +1,59 @@
+"""The URLs of an existing sitemap or index."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta
+
+from sitemapng.config import Settings, check
+from sitemapng.contracts import Context
+from sitemapng.model.entry import Entry
+from sitemapng.model.problems import SitemapError
+from sitemapng.model.urls import clean_url, for_display
+from sitemapng.read.sitemap.entries import fields_of
+from sitemapng.read.sitemap.places import clean_host
+from sitemapng.read.sitemap.sources import is_url, open_source
+from sitemapng.read.sitemap.walk import Broken, Visit, Walk
+
+_HOST_FAULTS = ("other-host", "redirected-away")
+
+
+class SitemapProvider(Settings, frozen=True, kw_only=True):
+    """An existing sitemap or index, with its alternates, images, videos and news."""
+
+    source: Annotated[str, Meta(description="The sitemap's URL or path.")]
+    allow_hosts: Annotated[
+        list[str], Meta(description="Other hosts that the index or a redirect may lead to.")
+    ] = []
+
+    def __post_init__(self) -> None:
+        if is_url(self.source):
+            check("source", clean_url, self.source)
+        for host in self.allow_hosts:
+            check("allow_hosts", clean_host, host)
+
+    def entries(self, context: Context) -> Iterator[Entry]:
+        target: str | Path = self.source
+        if not is_url(self.source):
+            target = context.config.folder / Path(self.source).expanduser()
+        for step in Walk(open_source(target, None, self.allow_hosts)):
+            if isinstance(step, Broken):
+                cure = ". Add the host to 'allow_hosts'." if step.code in _HOST_FAULTS else ""
+                raise SitemapError(f"{step}{cure}")
+            if step.document.kind != "sitemapindex":
+                yield from _entries_of(step, context)
+
+
+def _entries_of(visit: Visit, context: Context) -> Iterator[Entry]:
+    file = for_display(visit.file.removeprefix(f"{context.config.folder}/"))
+    for node in visit.entries:
+        fields = fields_of(node)
+        url = fields.get("url", "")
+        # Any words would pass for a URL below the base, and a dead one.
+        if node.name == "url" and (is_url(url) or url.startswith("/")):
+            yield Entry(**fields, source=file, row=node.line)
+        else:
+            what = f"'{for_display(url)}'" if url else f"<{for_display(node.name)}>"
+            message = f"{what} is skipped: it gives no full URL"
+            context.problems.warn("not-a-url", message, f"{file}, row {node.line}")
