@@ -330,11 +330,12 @@ class TestCaching:
         def slow():
             with ThreadPoolExecutor(1) as pool:
                 meanwhile.extend(paths(pool.submit(client.get, SHOP).result()))
+                meanwhile.append(pool.submit(client.get, "/sitemap.x.xml").result().status_code)
             return ["/p/2"]
 
         site.rows["shop"] = slow
         site.wait()
-        assert (paths(client.get(SHOP)), meanwhile) == (["/p/2"], ["/p/1"])
+        assert (paths(client.get(SHOP)), meanwhile) == (["/p/2"], ["/p/1", 404])
 
     def test_at_zero_nothing_is_kept(self, site):
         client = site.start(cache_max_age=0)

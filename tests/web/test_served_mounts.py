@@ -171,6 +171,33 @@ def test_fastapi_answers_its_own_routes_during_a_build(folder):
         assert {future.result().status for future in waiting} == {200}
 
 
+def test_an_apps_routes_are_loaded_once_and_the_sitemaps_are_not_among_them(tmp_path):
+    factory = """
+        from flask import Flask
+        from sitemapng.web import Sitemaps
+
+        made = []
+
+        def create():
+            made.append(app := Flask(__name__))
+            app.add_url_rule("/made", "made", lambda: str(len(made)))
+            app.register_blueprint(Sitemaps().flask_blueprint())
+            return app
+
+        app = create()
+    """
+    config = """
+        cache_max_age = 0
+        providers.app = {type = "routes", app = "site_app:create", include = "*"}
+    """
+    write_files(tmp_path, {"site_app.py": factory, "sitemapng.toml": config})
+    with server(tmp_path, *WAITRESS) as origin:
+        for _ in range(3):
+            assert locs(f"{origin}/sitemap.pages.xml") == [f"{origin}/made"]
+        # Once for the server, and once for the provider.
+        assert fetch(f"{origin}/made").data == b"2"
+
+
 def test_a_provider_does_not_see_the_request_that_caused_the_build(folder):
     shop = "from flask import has_request_context as seen\nurls = lambda: [f'/{seen()}']"
     write_files(folder, {"site_app.py": FLASK, "shop.py": shop})

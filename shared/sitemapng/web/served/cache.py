@@ -56,10 +56,8 @@ class SiteCache:
             return self._build(self._builder.feeders.all, {})
 
     def _cached(self, name: str, now: float) -> dict[str, File] | None:
-        built = self._built
-        # While another request builds, only those with nothing to show wait for it.
-        has_file = built is not None and name in built.files
-        if self._due(name, now) is not None and self._lock.acquire(blocking=not has_file):
+        # Only the first build is waited for, or made-up names could hold every thread.
+        if self._due(name, now) is not None and self._lock.acquire(blocking=self._built is None):
             try:
                 self._refresh(name, now)
             finally:

@@ -16,7 +16,7 @@ from sitemapng.registry import Instance
 from sitemapng.web.served.names import possible_sections
 
 # These say that a provider has no such page, not that the page is private.
-_HARMLESS = (None, "missing", "invalid")
+_HARMLESS = (None, "missing", "draft", "copy", "invalid")
 
 
 class Survey:
