@@ -2,13 +2,17 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
+from datetime import UTC, datetime
 from hashlib import file_digest, sha256
 from itertools import chain
+from operator import attrgetter
 from pathlib import Path
+from typing import Any
 
-from msgspec import DecodeError, msgpack
+from msgspec import DecodeError, json, msgpack
 
 from sitemapng.config import Config
 from sitemapng.files.run import Run, batched
@@ -19,24 +23,34 @@ from sitemapng.model.urls import BaseUrl
 from sitemapng.stages.sites import refuse_if_public
 
 STORE_NAME = "entries.sqlite"
+# The name of the `rules` transform that holds what was set on single entries in the admin page.
+SWITCHES = "switches"
 # The store is a cache: one with another layout is refused, and the next run replaces it.
-_LAYOUT = " ".join(Entry.__struct_fields__)
+_LAYOUT = " ".join(("2", *Entry.__struct_fields__))
+# `entries` is for searching, and narrow so that a scan of it is quick and it needs no index.
+# Its row n is whole in `batches`, in the last batch whose `first` is at most n.
 _TABLES = """
     create table entries (
-        url text, title text, section text, provider text, lastmod text, priority real,
-        reason text, entry blob
+        url text, title text, section text, provider text, lastmod text, priority real, reason text
     );
+    create table batches (first integer primary key, entries blob);
+    create table counts (section text, provider text, reason text, count integer);
+    create table collected (entries blob);
     create table facts (name text primary key, value);
     create table ledger (chunk blob);
 """
+decode_batch = msgpack.Decoder(list[Entry]).decode
 
 
 def store_path(config: Config) -> Path:
     return config.state_path / STORE_NAME
 
 
-def save_run(run: Run, config: Config) -> None:
-    """Replace the stored entries, all at once."""
+def save_run(run: Run, config: Config, collected: Iterable[bytes] = ()) -> None:
+    """Replace the stored entries, all at once.
+
+    `collected` are batches of the entries as they were before the switches applied.
+    """
     refuse_if_public("state_dir", config.state_path, [config.output])
     path = store_path(config)
     temporary = path.with_suffix(f".{os.getpid()}.tmp")
@@ -46,7 +60,9 @@ def save_run(run: Run, config: Config) -> None:
         try:
             with closing(sqlite3.connect(temporary)) as database, database:
                 database.executescript("pragma journal_mode = off;" + _TABLES)
-                _insert(database, run, config)
+                _insert_entries(database, run)
+                _insert_facts(database, run, config)
+                database.executemany("insert into collected values (?)", zip(collected))
             os.replace(temporary, path)
         finally:
             temporary.unlink(missing_ok=True)
@@ -56,17 +72,20 @@ def save_run(run: Run, config: Config) -> None:
 
 def load_run(config: Config) -> Run:
     with open_store(config) as database:
-        facts = dict(database.execute("select name, value from facts"))
+        facts = read_facts(database)
         if config.base_url and BaseUrl(config.base_url).url != facts["base"]:
             raise SitemapError(f"the entries were stored for {facts['base']}: run again first")
-        decode = msgpack.Decoder(Entry).decode
-        rows = database.execute("select entry from entries")
-        run = Run.of((decode(entry) for (entry,) in rows), BaseUrl(facts["base"]))
+        if _exclusions_digest(config) != facts["exclusions"]:
+            raise SitemapError(
+                "'exclude' or a transform changed after the entries were stored: run again first"
+            )
+        batches = (decode_batch(b) for (b,) in database.execute("select entries from batches"))
+        run = Run.of(chain.from_iterable(batches), BaseUrl(facts["base"]))
         run.duplicates = facts["duplicates"]
         for (chunk,) in database.execute("select chunk from ledger order by rowid"):
             run.ledger = run.ledger or scratch_file()
             run.ledger.write(chunk)
-    if config.ledger and _fingerprint(config) not in (facts["old ledger"], facts["new ledger"]):
+    if config.ledger and _ledger_digest(config) not in (facts["old ledger"], facts["new ledger"]):
         run.close()
         raise SitemapError(
             f"{config.ledger} changed after the entries were stored: run again first"
@@ -78,30 +97,88 @@ def load_run(config: Config) -> Run:
 
 
 @contextmanager
-def open_store(config: Config) -> Iterator[sqlite3.Connection]:
-    """The store, read-only."""
+def open_store(config: Config, *, writable: bool = False) -> Iterator[sqlite3.Connection]:
     path = store_path(config)
     if not path.is_file():
         raise SitemapError(f"no entries are stored in {path.parent}: use `sitemapng run` first")
     try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as database:
+        uri = f"{path.as_uri()}?mode={'rw' if writable else 'ro'}"
+        with closing(sqlite3.connect(uri, uri=True)) as database:
             layout = database.execute("select value from facts where name = 'layout'").fetchone()
             if layout != (_LAYOUT,):
                 raise sqlite3.DatabaseError("another release wrote it")
+            if writable:
+                # A journal file could outlive this store and be played into the next one.
+                database.execute("pragma journal_mode = memory")
             yield database
     except (sqlite3.DatabaseError, DecodeError) as error:
         raise SitemapError(f"{path} cannot be read ({error}): run again to replace it") from error
 
 
-def _insert(database: sqlite3.Connection, run: Run, config: Config) -> None:
+def read_facts(database: sqlite3.Connection) -> dict[str, Any]:
+    return dict(database.execute("select name, value from facts"))
+
+
+def sources_digest(config: Config) -> str:
+    """Of the options that only a new run of the providers can follow."""
+    transforms = [named for named in config.transforms.items() if named[0] != SWITCHES]
+    sites = [own for own in config.writers.values() if own.get("base_url")]
+    options = (config.base_url, config.exclude, config.files, config.images)
+    return _digest(options, config.providers, transforms, sites)
+
+
+def options_digest(config: Config) -> str:
+    """Of all options that decide what the entries are."""
+    options = (config.output, config.sections, config.default_language)
+    ledger = (config.ledger, config.publish_ledger)
+    return _digest(sources_digest(config), config.transforms, options, ledger)
+
+
+def _exclusions_digest(config: Config) -> str:
+    return _digest(config.exclude, config.transforms)
+
+
+def _digest(*options: object) -> str:
+    return sha256(json.encode(options, enc_hook=str)).hexdigest()
+
+
+def _ledger_digest(config: Config) -> str | None:
+    if config.ledger is None or not config.ledger.is_file():
+        return None
+    with config.ledger.open("rb") as stream:
+        return file_digest(stream, sha256).hexdigest()
+
+
+def _insert_entries(database: sqlite3.Connection, run: Run) -> None:
+    counts: Counter[tuple[str | None, ...]] = Counter()
+    first = 1
     for batch in batched(chain(run.entries(), run.left_out_entries())):
+        # The driver binds None several times more slowly than a text.
         database.executemany(
-            "insert into entries values (?, ?, ?, ?, ?, ?, ?, ?)",
+            "insert into entries values (?, ?, ?, ?, nullif(?, ''), nullif(?, -1), ?)",
             [
-                (e.url, e.title, e.group, e.provider, e.lastmod, e.priority, e.reason, blob)
-                for e, blob in zip(batch, map(msgpack.encode, batch), strict=True)
+                (
+                    e.url,
+                    e.title or "",
+                    e.group,
+                    e.provider,
+                    e.lastmod or "",
+                    -1 if e.priority is None else e.priority,
+                    e.reason or "",
+                )
+                for e in batch
             ],
         )
+        database.execute("insert into batches values (?, ?)", (first, msgpack.encode(batch)))
+        counts.update(map(attrgetter("group", "provider", "reason"), batch))
+        first += len(batch)
+    database.executemany(
+        "insert into counts values (?, ?, coalesce(?, ''), ?)",
+        [(*kind, count) for kind, count in counts.items()],
+    )
+
+
+def _insert_facts(database: sqlite3.Connection, run: Run, config: Config) -> None:
     new_ledger = sha256()
     if run.ledger is not None:
         run.ledger.seek(0)
@@ -110,17 +187,15 @@ def _insert(database: sqlite3.Connection, run: Run, config: Config) -> None:
             database.execute("insert into ledger values (?)", (chunk,))
     facts = {
         "layout": _LAYOUT,
+        "stored": datetime.now(UTC).isoformat(),
         "base": run.base.url,
         "duplicates": run.duplicates,
-        # An export must not save its ledger over one that a later run has saved.
-        "old ledger": _fingerprint(config),
+        "sources": sources_digest(config),
+        "options": options_digest(config),
+        # An export must not list what the user has left out since.
+        "exclusions": _exclusions_digest(config),
+        # Nor must it save its ledger over one that a later run has saved.
+        "old ledger": _ledger_digest(config),
         "new ledger": new_ledger.hexdigest(),
     }
     database.executemany("insert into facts values (?, ?)", facts.items())
-
-
-def _fingerprint(config: Config) -> str | None:
-    if config.ledger is None or not config.ledger.is_file():
-        return None
-    with config.ledger.open("rb") as stream:
-        return file_digest(stream, sha256).hexdigest()

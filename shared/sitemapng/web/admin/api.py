@@ -1,0 +1,194 @@
+"""What the page can ask for and do."""
+
+import gzip
+import os
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from sitemapng.model.problems import SitemapError
+from sitemapng.model.values import clean_priority
+from sitemapng.registry import Kind, instantiate
+from sitemapng.store import store_path
+from sitemapng.web.admin import forms, table
+from sitemapng.web.admin.catalog import catalog, without_passwords
+from sitemapng.web.admin.configfile import Snapshot, read_for_edit, read_snapshot, save
+from sitemapng.web.admin.jobs import Jobs, TaskName
+from sitemapng.web.admin.passwords import Passwords
+from sitemapng.web.admin.refusals import Conflict, FieldErrors
+from sitemapng.web.admin.switches import with_switch
+
+_SHOWN_BYTES = 100_000
+
+
+class Edit(Struct, frozen=True, forbid_unknown_fields=True):
+    """`version` is that of the config which the page shows."""
+
+    version: str
+
+
+class SettingsForm(Edit, frozen=True):
+    changes: dict[str, Any]
+
+
+class InstanceName(Edit, frozen=True):
+    kind: Kind
+    name: str
+
+
+class InstanceForm(InstanceName, frozen=True):
+    changes: dict[str, Any]
+    create: bool = False
+
+
+class Start(Edit, frozen=True):
+    task: TaskName
+
+
+class Switch(Edit, frozen=True):
+    row: int
+    url: str
+    option: Literal["enabled", "priority"]
+    value: bool | str
+
+
+class FileName(Struct, frozen=True):
+    folder: str
+    name: str
+
+
+class Api:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._key = os.urandom(32)
+        self._jobs = Jobs()
+        self._changing = threading.Lock()
+
+    def state(self) -> dict[str, Any]:
+        """What the page polls for."""
+        # The jobs come first: what a finished one has stored must be in the same answer.
+        jobs = self._jobs.reports()
+        snapshot = read_snapshot(self._path)
+        entries = None
+        with suppress(SitemapError):
+            config = snapshot.config()
+            if store_path(config).exists():
+                try:
+                    entries = table.overview(config)
+                except SitemapError as error:
+                    entries = {"error": str(error)}
+        return {"version": snapshot.version, "jobs": jobs, "entries": entries}
+
+    def catalog(self) -> dict[str, Any]:
+        return catalog()
+
+    def config(self) -> dict[str, Any]:
+        snapshot = read_snapshot(self._path)
+        passwords = Passwords(self._key)
+        shown = without_passwords(snapshot.table, passwords)
+        fault = None
+        try:
+            instantiate(snapshot.config())
+        except SitemapError as error:
+            fault = passwords.scrub(str(error))
+        return shown | {
+            "version": snapshot.version,
+            "file": self._path.name,
+            "folder": self._path.parent.name,
+            "editable": snapshot.damage is None,
+            "fault": fault,
+        }
+
+    def save_settings(self, form: SettingsForm) -> None:
+        with self._changing:
+            old = read_for_edit(self._path, form.version)
+            save(old, forms.with_settings(old, form.changes, self._passwords(old)))
+
+    def save_instance(self, form: InstanceForm) -> None:
+        with self._changing:
+            old = read_for_edit(self._path, form.version)
+            new = forms.with_instance(
+                old, form.kind, form.name, form.changes, self._passwords(old), create=form.create
+            )
+            save(old, new)
+
+    def delete_instance(self, named: InstanceName) -> None:
+        with self._changing:
+            old = read_for_edit(self._path, named.version)
+            save(old, forms.without_instance(old.table, named.kind, named.name))
+
+    def start(self, start: Start) -> None:
+        with self._changing:
+            snapshot = read_for_edit(self._path, start.version)
+            if start.task == "export":
+                self._require_preview(snapshot)
+            self._jobs.start(start.task, snapshot, self._passwords(snapshot))
+
+    def cancel(self) -> None:
+        self._jobs.cancel()
+
+    def entries(self, query: table.Query) -> dict[str, Any]:
+        return table.find(read_snapshot(self._path).config(), query)
+
+    def switch(self, switch: Switch) -> dict[str, Any]:
+        value = _rule_value(switch)
+        with self._changing:
+            self._jobs.require_idle()
+            old = read_for_edit(self._path, switch.version)
+            before = old.config()
+            row = table.find_row(before, switch.row, switch.url)
+            if not row["switchable"]:
+                raise SitemapError(f"This entry is out for another reason: {row['why']}.")
+            after = save(old, with_switch(old.table, switch.url, switch.option, value)).config()
+            table.show_switch(before, after, switch.row, switch.option, value)
+            return table.find_row(after, switch.row, switch.url)
+
+    def exported_file(self, file: FileName) -> dict[str, Any]:
+        """The start of a file that the last export published."""
+        report = self._jobs.reports().get("export")
+        result = report.result if report and report.task == "export" else None
+        if not any(
+            folder["folder"] == file.folder and file.name in folder["written"] + folder["unchanged"]
+            for folder in (result or {}).get("folders", ())
+        ):
+            raise SitemapError("The last export has no such file.")
+        path = self._path.parent / file.folder / file.name
+        try:
+            with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as stream:
+                start = stream.read(_SHOWN_BYTES + 1)
+        except (OSError, EOFError) as error:
+            raise SitemapError(f"{file.name} cannot be read: {error}") from None
+        text = start[:_SHOWN_BYTES].decode(errors="replace")
+        return {"text": text, "whole": len(start) <= _SHOWN_BYTES}
+
+    def scrub(self, message: str) -> str:
+        return self._passwords(read_snapshot(self._path)).scrub(message)
+
+    def _passwords(self, snapshot: Snapshot) -> Passwords:
+        passwords = Passwords(self._key)
+        without_passwords(snapshot.table, passwords)
+        return passwords
+
+    def _require_preview(self, snapshot: Snapshot) -> None:
+        report = self._jobs.reports().get("export")
+        if not (
+            report
+            and report.task == "preview"
+            and report.result
+            and report.version == snapshot.version
+            and report.result["stored"] == table.overview(snapshot.config())["stored"]
+        ):
+            raise Conflict("The config or the entries changed since the preview. Preview again.")
+
+
+def _rule_value(switch: Switch) -> bool | float | None:
+    """On is the absence of a rule: `enabled = true` would overrule the provider for ever."""
+    if switch.option == "enabled":
+        return None if switch.value is True else False
+    try:
+        return clean_priority(switch.value) if str(switch.value).strip() else None
+    except ValueError:
+        raise FieldErrors({"priority": "Use a number from 0 to 1."}) from None

@@ -1,0 +1,120 @@
+"""`sitemapng.toml` on disk: read anew for every request, and replaced in one step."""
+
+import os
+import shutil
+import tomllib
+from codecs import BOM_UTF8
+from contextlib import suppress
+from functools import lru_cache
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from sitemapng.config import Config, parse_config
+from sitemapng.model.problems import SitemapError
+from sitemapng.registry import COMMON_OPTIONS
+from sitemapng.web.admin.editing import rewritten, same
+from sitemapng.web.admin.refusals import Conflict
+
+MAX_BYTES = 2 << 20
+
+
+class Snapshot(Struct, frozen=True):
+    """The file at one moment. One that does not exist is empty."""
+
+    path: Path
+    content: bytes
+    table: dict[str, Any]
+    # Why the file cannot be edited here. `table` is empty then.
+    damage: str | None = None
+
+    @property
+    def version(self) -> str:
+        return sha256(self.content).hexdigest()
+
+    def config(self) -> Config:
+        if self.damage:
+            raise SitemapError(f"{self.path.name}: {self.damage}")
+        return parse_config(self.table, self.path.parent)
+
+
+def read_snapshot(path: Path) -> Snapshot:
+    try:
+        with path.open("rb") as stream:
+            return _parsed(path, stream.read(MAX_BYTES + 1))
+    except FileNotFoundError:
+        return Snapshot(path, b"", {})
+    except OSError as error:
+        return Snapshot(path, b"", {}, f"it cannot be read: {error.strerror}")
+
+
+def read_for_edit(path: Path, version: str) -> Snapshot:
+    """The file, if it is still as the page saw it."""
+    snapshot = read_snapshot(path)
+    if snapshot.damage:
+        raise Conflict(f"{path.name} was left as it is, because {snapshot.damage}")
+    if snapshot.version != version:
+        raise Conflict(f"{path.name} was changed elsewhere, so nothing was saved.")
+    return snapshot
+
+
+def save(old: Snapshot, table: dict[str, Any]) -> Snapshot:
+    """Make the file hold `table`. It is written only once the new text is seen to do so."""
+    if same(old.table, table):
+        return old
+    bom = BOM_UTF8 if old.content.startswith(BOM_UTF8) else b""
+    try:
+        content = bom + rewritten(old.content.decode("utf-8-sig"), table).encode()
+    except ValueError as error:
+        raise SitemapError(f"{old.path.name} cannot hold this change: {error}") from None
+    new = _parsed(old.path, content)
+    if new.damage or not same(new.table, table):
+        cause = new.damage or "of the way it is laid out"
+        raise SitemapError(f"{old.path.name} cannot take this change, because {cause}")
+    try:
+        _replace(old, content)
+    except OSError as error:
+        raise SitemapError(f"{old.path.name} cannot be written: {error.strerror}") from None
+    return new
+
+
+# The page asks every moment whether the file has changed.
+@lru_cache(maxsize=2)
+def _parsed(path: Path, content: bytes) -> Snapshot:
+    def damaged(cause: str) -> Snapshot:
+        return Snapshot(path, content, {}, cause)
+
+    if len(content) > MAX_BYTES:
+        return damaged(f"it is over {MAX_BYTES >> 20} MiB, the most that this page edits.")
+    try:
+        table = tomllib.loads(content.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        return damaged("it is not UTF-8 text. Save it as UTF-8.")
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        return damaged(f"it is not valid TOML: {error}.")
+    for kind in COMMON_OPTIONS:
+        named = table.get(kind, {})
+        if not isinstance(named, dict) or not all(isinstance(v, dict) for v in named.values()):
+            return damaged(f"'{kind}' must hold named tables, such as [{kind}.main].")
+    return Snapshot(path, content, table)
+
+
+def _replace(old: Snapshot, content: bytes) -> None:
+    target = old.path.resolve()
+    temporary = target.with_name(f".{target.name}.{os.urandom(6).hex()}.tmp")
+    if target.exists() and not os.access(target, os.W_OK):
+        raise SitemapError(f"{old.path.name} is read-only, so nothing was saved.")
+    try:
+        with temporary.open("xb") as stream:
+            # Before the content, which may hold passwords.
+            with suppress(FileNotFoundError):
+                shutil.copymode(target, temporary)
+            stream.write(content)
+            stream.flush()
+            os.fsync(stream.fileno())
+        read_for_edit(old.path, old.version)
+        os.replace(temporary, target)
+    finally:
+        temporary.unlink(missing_ok=True)

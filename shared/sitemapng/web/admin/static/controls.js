@@ -1,0 +1,205 @@
+// A control for each kind of JSON Schema. Each has an `element` and `read()`, which gives null
+// for "not set". Those that hold further fields have `parts()`, to find the place of an error.
+
+import { button, fill, h, newId } from "./dom.js";
+import { labelOf } from "./words.js";
+
+const LONG_TEXT = /^(query|sql|template|script)$/;
+const isTable = (value) => value?.constructor === Object;
+const unlessEmpty = (value) => (Object.keys(value).length ? value : null);
+
+// A labelled control, with its help and a place for its error.
+export function field(name, schema, value, { required = false, label = labelOf(name) } = {}) {
+  const control = controlFor(name, schema, value ?? null, required);
+  const [id, helpId, errorId] = [newId(), newId(), newId()];
+  const input = control.element;
+  const error = h("p.error", { id: errorId });
+  const help = schema.description && h("p.help", { id: helpId }, schema.description);
+  const mark = required && h("span.required", { "aria-hidden": "true" }, "required");
+  input.id = id;
+  input.setAttribute("aria-describedby", help ? `${errorId} ${helpId}` : errorId);
+  if (required && !control.parts) input.setAttribute("aria-required", "true");
+  const caption = h("div.caption", {}, h("label", { for: id }, label), mark);
+  const element = control.parts
+    ? h("fieldset.field.wide", {}, h("legend", {}, label), help, input, error)
+    : input.type === "checkbox"
+      ? h("div.field.check", {}, input, caption, help, error)
+      : h(control.wide ? "div.field.wide" : "div.field", {}, caption, input, error, help);
+  const untouched = JSON.stringify(control.read());
+  const isChanged = () => JSON.stringify(control.read()) !== untouched;
+  return {
+    name,
+    element,
+    isChanged,
+    // What the user did not touch goes back exactly as it came.
+    read: () => (isChanged() ? control.read() : (value ?? null)),
+    parts: control.parts,
+    showError(message) {
+      fill(error, message);
+      input.setAttribute("aria-invalid", String(Boolean(message)));
+    },
+  };
+}
+
+// The fields of a table: those that its schema has, and any others that it holds.
+export function fieldsOf(schema, values) {
+  const known = schema.properties ?? {};
+  const unknown = { description: "Not a known option. Empty this field to remove it." };
+  return [...new Set([...Object.keys(known), ...Object.keys(values)])].map((name) =>
+    field(name, known[name] ?? unknown, values[name], { required: schema.required?.includes(name) }),
+  );
+}
+
+function controlFor(name, outer, value, required) {
+  const choices = (outer.anyOf ?? [outer]).filter((choice) => choice.type !== "null");
+  const lines = choices.find((c) => c.type === "array" && c.items?.type === "string");
+  const schema = { ...outer, ...(choices.length === 1 ? choices[0] : {}) };
+  const fits = (test) => value === null || test(value);
+  const isText = (item) => typeof item === "string";
+  const isScalar = (item) => typeof item !== "object";
+  if (schema.enum) return choice(schema.enum, schema.default, value, String);
+  if (schema.type === "boolean") {
+    return typeof schema.default === "boolean" && fits((v) => typeof v === "boolean")
+      ? checkbox(schema.default, value)
+      : choice([true, false], null, value, (v) => ({ true: "Yes", false: "No" })[v] ?? v);
+  }
+  if (lines && fits((v) => [v].flat().every(isText))) return lineList(schema, value, required);
+  if (schema.items?.properties && fits((v) => Array.isArray(v) && v.every(isTable))) {
+    return tableList(schema.items, value ?? [], required);
+  }
+  if (schema.properties && fits(isTable)) return table(schema, value ?? {});
+  if (schema.type === "object" && fits(isTable)) {
+    return mapping(schema.additionalProperties ?? {}, value ?? {});
+  }
+  const plain = choices.every((c) => ["string", "integer", "number"].includes(c.type));
+  if (plain && fits(isScalar)) return text(name, schema, value, required, choices);
+  return anything(schema, value);
+}
+
+function text(name, schema, value, required, choices) {
+  const numeric = choices.every((c) => c.type !== "string");
+  const wide = LONG_TEXT.test(name) || String(value).includes("\n");
+  const element = h(wide ? "textarea" : "input", {
+    type: !wide && (schema.secret ? "password" : "text"),
+    rows: wide && 4,
+    inputmode: numeric && "decimal",
+    placeholder: schema.default ?? schema.examples?.[0],
+    autocomplete: schema.secret ? "new-password" : "off",
+    spellcheck: "false",
+  });
+  element.value = value ?? "";
+  function read() {
+    // Spaces count in a password and in a regular expression.
+    const exact = schema.secret || ["pattern", "replacement"].includes(name);
+    const typed = exact ? element.value : element.value.trim();
+    if (typed === "") return required && name === "replacement" ? "" : null;
+    return numeric && /^-?\d{1,15}(\.\d+)?$/.test(typed) ? Number(typed) : typed;
+  }
+  return { element, read, wide };
+}
+
+function checkbox(byDefault, value) {
+  const element = h("input", { type: "checkbox", role: "switch", checked: value ?? byDefault });
+  // A line that is in the file already stays there, with its comment.
+  const read = () => (value === null && element.checked === byDefault ? null : element.checked);
+  return { element, read };
+}
+
+function choice(known, byDefault, value, say) {
+  const values = [null, ...new Set([...known, value ?? known[0]])];
+  const unset = byDefault == null ? "Not set" : `Default (${say(byDefault)})`;
+  const element = h("select", {}, values.map((v) => h("option", {}, v === null ? unset : say(v))));
+  element.selectedIndex = values.indexOf(value);
+  return { element, read: () => values[element.selectedIndex] };
+}
+
+function lineList(schema, value, required) {
+  const given = [value ?? []].flat().join("\n");
+  const element = h("textarea", {
+    rows: Math.min(8, Math.max(2, given.split("\n").length)),
+    placeholder: [schema.default ?? []].flat().join("\n") || "One on each line",
+    spellcheck: "false",
+  });
+  element.value = given;
+  const lines = () => element.value.split("\n").map((line) => line.trim()).filter(Boolean);
+  return { element, read: () => (required ? lines() : unlessEmpty(lines())) };
+}
+
+function table(schema, values) {
+  const fields = fieldsOf(schema, values);
+  const set = () => fields.map((f) => [f.name, f.read()]).filter(([, value]) => value !== null);
+  return {
+    element: h("div.grid", {}, fields.map((f) => f.element)),
+    read: () => unlessEmpty(Object.fromEntries(set())),
+    parts: () => fields,
+  };
+}
+
+function tableList(schema, values, required) {
+  const noun = schema.title?.toLowerCase() ?? "item";
+  const { element, items } = repeated(noun, values, (value) => table(schema, value ?? {}));
+  const tables = () => items.map((item) => item.read() ?? {});
+  return {
+    element,
+    read: () => (required ? tables() : unlessEmpty(tables())),
+    parts: () => items.map((item, at) => ({ ...item, name: String(at) })),
+  };
+}
+
+function mapping(schema, values) {
+  const { element, items } = repeated("row", Object.entries(values), ([name, value] = []) => {
+    const key = field("name", { type: "string" }, name);
+    const own = field("value", schema, value);
+    return { element: h("div.grid", {}, key.element, own.element), key, own };
+  });
+  const pairs = () => items.map(({ key, own }) => [key.read() ?? "", own.read() ?? ""]);
+  return {
+    element,
+    read: () => unlessEmpty(Object.fromEntries(pairs().filter(([key, own]) => key || own))),
+    parts: () => items.map(({ key, own }) => ({ ...own, name: key.read() })),
+  };
+}
+
+// Items that can be added and removed.
+function repeated(noun, values, build) {
+  const items = [];
+  const list = h("div.items");
+  const changed = () => list.dispatchEvent(new Event("input", { bubbles: true }));
+  function append(value) {
+    const item = build(value);
+    const error = h("p.error");
+    const remove = () => {
+      items.splice(items.indexOf(item), 1);
+      row.remove();
+      add.focus();
+      changed();
+    };
+    const label = { "aria-label": `Remove this ${noun}` };
+    const row = h("div.item", {}, item.element, button("×", remove, "quiet.icon", label), error);
+    item.showError = (message) => fill(error, message);
+    items.push(item);
+    list.append(row);
+    return row;
+  }
+  const add = button(`Add ${noun}`, () => {
+    append().querySelector("input, textarea, select").focus();
+    changed();
+  }, "small");
+  values.forEach(append);
+  return { element: h("div", {}, list, add), items };
+}
+
+// Whatever no other control can hold is typed as JSON, or else taken as text.
+function anything(schema, value) {
+  const typed = Boolean(schema.type ?? schema.anyOf);
+  const element = h("input", { type: "text", placeholder: typed && "As JSON", spellcheck: "false" });
+  element.value = typeof value === "string" || value === null ? (value ?? "") : JSON.stringify(value);
+  function read() {
+    try {
+      return JSON.parse(element.value);
+    } catch {
+      return element.value.trim() || null;
+    }
+  }
+  return { element, read };
+}

@@ -1,0 +1,75 @@
+// A task's start, its progress with a way to cancel, and what it had to say.
+
+import { call } from "./api.js";
+import { button, fill, h, region } from "./dom.js";
+import { complain, notice } from "./parts.js";
+import { change, isWorking, poll, state } from "./state.js";
+import { capital, duration, number, plural } from "./words.js";
+
+const STAGES = {
+  start: "Starting",
+  collect: "Collecting entries",
+  settle: "Merging and dating entries",
+  store: "Storing entries",
+  load: "Reading the stored entries",
+  write: "Writing files",
+  compare: "Comparing with the published files",
+  check: "Checking the files",
+};
+
+export const start = (task) => change("start", { task }).catch(complain);
+
+// What the config lacks before a task can start, as steps with links.
+export function missingSteps({ output }) {
+  const { settings, providers, writers } = state.config;
+  const has = (option) =>
+    option in settings || (writers.length && writers.every((w) => option in w.options));
+  const steps = [
+    !has("base_url") && ["settings", "Set the base URL of your site"],
+    output && !has("output") && ["settings", "Set the output folder"],
+    !providers.length && ["plugins", "Add a provider, which supplies the URLs"],
+  ];
+  return steps.filter(Boolean);
+}
+
+export const stepList = (steps) =>
+  h("ul.steps", {}, steps.map(([view, text]) => h("li", {}, h("a", { href: `#${view}` }, text))));
+
+export function jobPanel() {
+  const stage = h("strong", { role: "status" });
+  const figures = h("span.muted");
+  const bar = h("progress", { "aria-label": "Progress" });
+  const cancel = button("Cancel", () => call("cancel").then(poll, complain));
+  const working = h("div.card.working", {}, h("div", {}, h("p", {}, stage, figures), bar), cancel);
+  const ending = h("div.stack", { "aria-live": "polite" });
+  const showEnding = region(ending, endingOf);
+
+  function update(job) {
+    if (!isWorking(job) && document.activeElement === cancel) document.querySelector("h1").focus();
+    working.hidden = !isWorking(job);
+    showEnding(isWorking(job) ? null : job);
+    if (working.hidden) return;
+    const label = job.status === "cancelling" ? "Cancelling" : (STAGES[job.stage] ?? job.stage);
+    if (stage.textContent !== label) fill(stage, label);
+    fill(figures, job.done > 0 && `${number(job.done)} · `, duration(job.seconds));
+    if (job.stage === "settle" && job.collected) bar.value = job.done / job.collected;
+    else bar.removeAttribute("value");
+  }
+  return { element: h("div.stack", {}, working, ending), update };
+}
+
+function endingOf(job) {
+  if (!job) return [];
+  const warnings = job.problems.filter((problem) => problem.level === "warning").length;
+  const notes = job.problems.length - warnings;
+  const counts = [warnings && plural(warnings, "warning"), notes && plural(notes, "note")];
+  return [
+    job.status === "failed" && notice("bad", `The ${job.task} failed`, capital(job.error)),
+    job.status === "cancelled" && notice("info", `The ${job.task} was cancelled`),
+    job.problems.length > 0 && h(
+      `details.notice.${warnings ? "warn" : "info"}`, { open: job.problems.length <= 3 },
+      h("summary", {}, counts.filter(Boolean).join(", ")),
+      h("ul", {}, job.problems.map((problem) => h("li", {}, problem.text))),
+    ),
+  ];
+}

@@ -1,0 +1,137 @@
+// First what an export would change, then what it wrote and what the check found.
+
+import { call } from "../api.js";
+import { button, h, region } from "../dom.js";
+import { jobPanel, missingSteps, start, stepList } from "../job.js";
+import { complain, empty, heading, notice, openDialog } from "../parts.js";
+import { isBusy, state } from "../state.js";
+import { capital, number, plural, readable } from "../words.js";
+
+const TONES = {
+  added: "good", write: "good", written: "good",
+  changed: "warn", warning: "warn",
+  removed: "bad", remove: "bad", error: "bad",
+};
+
+export function exportView() {
+  const act = (task) => (event) => event.currentTarget.ariaDisabled !== "true" && start(task);
+  const preview = button("Preview changes", act("preview"));
+  const publish = button("Export files", act("export"));
+  const job = jobPanel();
+  const outcome = h("div.stack");
+  const showOutcome = region(outcome, outcomeOf);
+  const lead = "See what would change, then write the files.";
+  return {
+    element: h(
+      "div", {},
+      heading("Export", lead, h("div.actions", {}, preview, publish)),
+      h("div.stack", {}, job.element, outcome),
+    ),
+    update(arrived) {
+      const steps = missingSteps({ output: true });
+      const last = state.jobs.export;
+      const stored = state.entries?.stored;
+      const current = last?.version === state.config.version && (last.result?.stored ?? stored) === stored;
+      const blocked = isBusy() || steps.length > 0 || Boolean(state.config.fault);
+      const ready = !blocked && current && last.task === "preview" && last.status === "done";
+      preview.ariaDisabled = String(blocked);
+      publish.ariaDisabled = String(!ready);
+      preview.classList.toggle("primary", !ready);
+      publish.classList.toggle("primary", ready);
+      job.update(isBusy() ? (last ?? state.jobs.run) : current ? last : null);
+      showOutcome(steps, isBusy(), current ? last : null, Boolean(stored) && !state.entries.outdated);
+      // By itself only where no provider has to run: that can be a crawl of hours.
+      if (arrived && !blocked && !current && stored && !state.entries.outdated) start("preview");
+    },
+  };
+}
+
+function outcomeOf(steps, busy, job, hasEntries) {
+  if (steps.length) return empty("Before the first export", stepList(steps));
+  if (busy) return [];
+  if (job?.result) return (job.task === "preview" ? previewOf : exportOf)(job.result);
+  const runs = !hasEntries && " It runs the providers first where the config calls for that.";
+  return !job && empty("No preview yet", h("p.muted", {}, "A preview publishes nothing.", runs));
+}
+
+function previewOf({ summary, folders, changes }) {
+  const count = folders.reduce((sum, f) => sum + f.written.length + f.removed.length, 0);
+  return [
+    notice("info", count ? `An export would change ${plural(count, "file")}` : "The published files are up to date", `${summary}.`),
+    changes.map(changesCard),
+    folders.map(({ folder, written, removed, unchanged }) =>
+      card(`Files in ${folder}`, null, rows({ write: written, remove: removed, unchanged }, String)),
+    ),
+  ];
+}
+
+function changesCard({ sitemap, is_new: isNew, error, ...kinds }) {
+  if (error) return notice("warn", `${sitemap} cannot be compared`, error);
+  const all = Object.entries(kinds);
+  const more = all.reduce((sum, [, { count, examples }]) => sum + count - examples.length, 0);
+  const counts = all.map(([kind, { count }]) => `${number(count)} ${kind}`).join(" · ");
+  const examples = Object.fromEntries(["removed", "changed", "added"].map((kind) => [kind, kinds[kind].examples]));
+  return card(
+    `URLs in ${sitemap}`,
+    isNew ? `A new sitemap: ${counts}` : counts,
+    rows(examples, readable),
+    more > 0 && h("p.none.muted", {}, `And ${number(more)} more.`),
+  );
+}
+
+function exportOf({ summary, folders, sitemaps, checks }) {
+  const count = folders.reduce((sum, folder) => sum + folder.written.length, 0);
+  const address = sitemaps.length > 0 && `Give search engines ${sitemaps.join(" and ")}`;
+  return [
+    notice("good", `Exported: ${plural(count, "file")} written`, `${summary}.`, address),
+    folders.map(({ folder, written, removed, unchanged }) => {
+      const link = (name) => (removed.includes(name) ? name : button(name, () => showFile(folder, name), "link"));
+      return card(`Files in ${folder}`, "Choose a file to read it.", rows({ written, removed, unchanged }, link));
+    }),
+    checks.map(checkCard),
+  ];
+}
+
+function checkCard({ folder, error, files, urls, errors, warnings, notes, findings }) {
+  if (error) return notice("warn", `${folder} cannot be checked`, error);
+  const verdict = errors + warnings ? `${plural(errors, "error")}, ${plural(warnings, "warning")}` : "No errors or warnings";
+  const of = (severity) => findings.filter((finding) => finding.severity === severity);
+  const describe = ({ message, url, file, line, cure }) =>
+    h(
+      "div", {},
+      h("p", {}, capital(message)),
+      h("p.muted", {}, [url, line ? `${file}, line ${line}` : file].filter(Boolean).join(" · ")),
+      h("p.muted", {}, cure),
+    );
+  const more = errors + warnings + notes - findings.length;
+  return card(
+    `Check of ${folder}`,
+    `${verdict} in ${plural(files, "file")} with ${plural(urls, "URL")}.`,
+    rows({ error: of("error"), warning: of("warning"), note: of("note") }, describe),
+    more > 0 && h("p.none.muted", {}, `And ${number(more)} more of these kinds.`),
+  );
+}
+
+async function showFile(folder, name) {
+  try {
+    const { text, whole } = await call("file", { folder, name });
+    const rest = !whole && h("p.muted", {}, "This is only the start of the file.");
+    const content = h("pre", { tabindex: 0, role: "region", "aria-label": "Content" }, text);
+    openDialog(name, h("div.body", {}, content, rest)).classList.add("broad");
+  } catch (error) {
+    complain(error);
+  }
+}
+
+function card(title, lead, ...content) {
+  const header = h("header", {}, h("h2", {}, title), lead && h("p.muted", {}, lead));
+  return h("section.card", { "aria-label": title }, header, content);
+}
+
+function rows(byKind, describe) {
+  const badge = (kind) => h(TONES[kind] ? `span.badge.${TONES[kind]}` : "span.badge", {}, capital(kind));
+  const items = Object.entries(byKind).flatMap(([kind, things]) =>
+    things.map((thing) => h("li", {}, badge(kind), h("div", {}, describe(thing)))),
+  );
+  return items.length > 0 && h("ul.rows", {}, items);
+}

@@ -1,0 +1,107 @@
+// The dialogs that create, edit and delete one instance of a plugin.
+
+import { field, fieldsOf } from "../controls.js";
+import { button, h } from "../dom.js";
+import { changesOf, form } from "../form.js";
+import { complain, openDialog, toast } from "../parts.js";
+import { change, state } from "../state.js";
+
+// Each item of a list is a row of controls, and a browser draws only so many quickly.
+const MAX_ITEMS = 200;
+
+export function editInstance(kind, instance) {
+  const create = !instance.name || Boolean(instance.isDefault);
+  const type = state.catalog[kind].find((known) => known.name === instance.type);
+  const schema = type?.schema ?? repairSchema(kind, instance.options);
+  const values = { ...instance.options };
+  if (type) delete values.type;
+  const long = Object.keys(values).find((key) => Array.isArray(values[key]) && values[key].length > MAX_ITEMS);
+  if (long) {
+    const cure = instance.name === "switches" ? "the table of entries" : state.config.file;
+    return toast(`A form shows up to ${MAX_ITEMS} ${long}. Change these in ${cure}.`, "bad");
+  }
+  const options = fieldsOf(schema, values);
+  const name = field(
+    "$name",
+    { type: "string", description: "What the config and the table of entries call it." },
+    instance.name ?? freeName(kind, instance.type),
+    { required: true, label: "Name" },
+  );
+  const hadWriters = state.config.writers.length > 0;
+  let version = state.config.version;
+
+  async function save() {
+    const changes = changesOf(options);
+    const body = create
+      ? { kind, create, name: name.read() ?? "", changes: { type: instance.type, ...withRequired(changes) } }
+      : { kind, name: instance.name, changes };
+    try {
+      await change("instance", body, version);
+    } catch (error) {
+      if (error.status === 409) version = state.config.version;
+      throw error;
+    }
+    dialog.close();
+    document.querySelector(`[aria-label="${CSS.escape(`Edit ${noun} ${body.name}`)}"]`)?.focus();
+    const kept = !hadWriters && state.config.writers.length > 1;
+    toast(`Saved ${body.name}.${kept ? " The default XML writer stays beside it." : ""}`);
+  }
+
+  // A required option may be empty, as the replacement of a rewrite can.
+  const withRequired = (changes) => ("replacement" in schema.properties ? { replacement: "", ...changes } : changes);
+  const noun = kind.slice(0, -1);
+  const isCommon = (option) => type?.common.includes(option.name);
+  const grid = (fields) => h("div.grid", {}, fields.map((f) => f.element));
+  const common = options.filter(isCommon);
+  const body = h(
+    "div.body", {},
+    type && h("p.muted", {}, type.description),
+    grid([...(create ? [name] : []), ...options.filter((option) => !isCommon(option))]),
+    common.length > 0 && [h("h3", {}, `Options of every ${noun}`), grid(common)],
+    JSON.stringify(values).includes("[hidden-") &&
+      h("p.help", {}, "Saved passwords are not shown. Leave one as it is to keep it, or type a new one in its place."),
+  );
+  const footer = h(
+    "footer", {},
+    button("Cancel", () => dialog.close()),
+    h("button.primary", { type: "submit" }, instance.name ? "Save" : `Add ${noun}`),
+  );
+  const title = instance.name ? `Edit ${instance.name}` : `New ${instance.type} ${noun}`;
+  const dialog = openDialog(title, form([name, ...options], save, body, footer));
+  dialog.querySelector("input:focus")?.select();
+}
+
+export function confirmDelete(kind, instance) {
+  const { version, file } = state.config;
+  async function remove() {
+    dialog.close();
+    try {
+      await change("delete", { kind, name: instance.name }, version);
+      toast(`Deleted ${instance.name}.`);
+    } catch (error) {
+      complain(error);
+    }
+  }
+  const consequence =
+    (kind === "writers" && state.config.writers.length === 1 && "The default XML writer takes its place.") ||
+    (kind === "transforms" && instance.name === "switches" && "Every entry that you switched off is listed again.");
+  const dialog = openDialog(
+    `Delete ${instance.name}?`,
+    h("div.body", {}, h("p", {}, `This removes it and its options from ${file}. `, consequence)),
+    h("footer", {}, button("Cancel", () => dialog.close()), button("Delete", remove, "primary.danger")),
+  );
+  dialog.classList.add("narrow");
+}
+
+// For an instance whose type is not installed: the type can be chosen, and the rest is kept.
+function repairSchema(kind, options) {
+  const type = { enum: state.catalog[kind].map((known) => known.name), description: "The type in the config is not installed." };
+  return { properties: { ...Object.fromEntries(Object.keys(options).map((key) => [key, {}])), type } };
+}
+
+function freeName(kind, stem) {
+  const taken = state.config[kind].map((instance) => instance.name);
+  let name = stem;
+  for (let count = 2; taken.includes(name); count++) name = `${stem}-${count}`;
+  return name;
+}

@@ -1,0 +1,95 @@
+// The options that are not plugins.
+
+import { fieldsOf } from "../controls.js";
+import { button, fill, h } from "../dom.js";
+import { changesOf, form } from "../form.js";
+import { heading, toast } from "../parts.js";
+import { change, state } from "../state.js";
+
+// Title, lead and options. An option that is in no group goes into the last.
+const GROUPS = [
+  ["Site", "Where the pages are, and where their sitemaps go.", ["base_url", "output"]],
+  [
+    "What is listed",
+    "Patterns match the path of a URL, such as drafts/ or *.pdf.",
+    ["exclude", "files", "default_language", "images", "sections"],
+  ],
+  [
+    "Files",
+    "What an export writes. Paths start at the config file.",
+    ["gzip", "robots", "sitemap_base_url", "report"],
+  ],
+  ["Dates", "A ledger dates a page by changes to its text.", ["ledger", "publish_ledger"]],
+  ["IndexNow", "For telling search engines what changed.", ["indexnow_key", "indexnow_endpoint"]],
+  ["Serving and state", "For sitemaps that are built on request.", []],
+];
+const EXAMPLES = { base_url: "https://example.org/", output: "public" };
+
+export function settingsView() {
+  const holder = h("div");
+  const status = h("span.muted", { role: "status" });
+  let fields = [];
+  let version;
+  const isChanged = () => fields.some((field) => field.isChanged());
+
+  async function save() {
+    const inField = document.activeElement.labels?.[0]?.textContent;
+    try {
+      await change("settings", { changes: changesOf(fields) }, version);
+    } catch (error) {
+      if (error.status === 409) version = state.config.version;
+      throw error;
+    }
+    build();
+    const label = [...holder.querySelectorAll("label")].find((l) => l.textContent === inField);
+    (label?.control ?? holder.querySelector("[type=submit]")).focus({ preventScroll: true });
+    toast("Settings saved.");
+  }
+
+  function discard() {
+    build();
+    holder.querySelector("input").focus();
+  }
+
+  function build() {
+    version = state.config.version;
+    fields = fieldsOf(withExamples(state.catalog.settings), state.config.settings);
+    const buttons = h(
+      "div.savebar", {},
+      status, button("Discard", discard), h("button.primary", { type: "submit" }, "Save settings"),
+    );
+    fill(holder, form(fields, save, h("div.stack", {}, groups(fields)), buttons));
+    fill(status);
+  }
+
+  holder.addEventListener("input", () => fill(status, isChanged() && "Unsaved changes"));
+  addEventListener("beforeunload", (event) => isChanged() && event.preventDefault());
+  return {
+    element: h("div", {}, heading("Settings", "A base URL and an output folder are all it takes."), holder),
+    update() {
+      if (version !== state.config.version && !isChanged()) build();
+    },
+  };
+}
+
+function withExamples(schema) {
+  const copy = structuredClone(schema);
+  for (const [name, example] of Object.entries(EXAMPLES)) {
+    copy.properties[name].examples = [`Such as ${example}`];
+  }
+  return copy;
+}
+
+function groups(fields) {
+  const grouped = GROUPS.flatMap(([, , names]) => names);
+  return GROUPS.map(([title, lead, names]) => {
+    const own = names.length
+      ? names.flatMap((name) => fields.filter((field) => field.name === name))
+      : fields.filter((field) => !grouped.includes(field.name));
+    return h(
+      "section.card.group", {},
+      h("div", {}, h("h2", {}, title), h("p.muted", {}, lead)),
+      h("div.grid", {}, own.map((field) => field.element)),
+    );
+  });
+}

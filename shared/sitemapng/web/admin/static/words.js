@@ -1,0 +1,30 @@
+// Numbers and names, for people.
+
+const SPELLINGS = { url: "URL", urls: "URLs", indexnow: "IndexNow", dir: "folder", id: "ID" };
+
+export const number = (count) => count.toLocaleString("en");
+
+export const plural = (count, one, many = `${one}s`) =>
+  `${number(count)} ${count === 1 ? one : many}`;
+
+export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+export const labelOf = (option) =>
+  capital(option.split("_").map((word) => SPELLINGS[word] ?? word).join(" "));
+
+export const moment = (iso) =>
+  new Date(iso).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
+
+export function duration(seconds) {
+  const whole = Math.floor(seconds);
+  return whole < 60 ? `${whole} s` : `${Math.floor(whole / 60)} min ${whole % 60} s`;
+}
+
+// A URL as a browser's address bar shows it.
+export function readable(url) {
+  try {
+    return decodeURI(url);
+  } catch {
+    return url;
+  }
+}

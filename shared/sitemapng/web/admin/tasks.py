@@ -1,0 +1,149 @@
+"""Run, preview and export, as the worker does them."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from sitemapng import audit
+from sitemapng.config import Config, WriterOptions
+from sitemapng.contracts import Progress, Writer
+from sitemapng.files.run import Run
+from sitemapng.files.staged import StagedFileSet
+from sitemapng.model.problems import Problems, SitemapError
+from sitemapng.pipeline import Export, Pipeline
+from sitemapng.registry import Instance
+from sitemapng.store import load_run, open_store, options_digest, read_facts
+from sitemapng.web.admin.replay import can_replay, collect_and_store
+
+Result = dict[str, Any]
+_EXAMPLES = 100
+
+
+def run(config: Config, problems: Problems, progress: Progress) -> Result:
+    with collect_and_store(config, problems, progress, replay=False):
+        return {}
+
+
+def preview(config: Config, problems: Problems, progress: Progress) -> Result:
+    """Bring the stored entries up to the config, and say what an export would change."""
+    pipeline = Pipeline(config, problems=problems, progress=progress)
+    with _current_run(config, problems, progress) as entries, _leaving_no_folder(pipeline):
+        planned = pipeline.export(entries, dry_run=True)
+        # Its own problems, since the writers have reported theirs already.
+        again = Pipeline(config, progress=progress)
+        changes = [_changes(again, writer, entries, progress) for writer in again.plugins.writers]
+    with open_store(config) as database:
+        stored = read_facts(database)["stored"]
+    return _files(planned, config) | {"stored": stored, "changes": list(filter(None, changes))}
+
+
+def export(config: Config, problems: Problems, progress: Progress) -> Result:
+    pipeline = Pipeline(config, problems=problems, progress=progress)
+    progress("load", 0)
+    with load_run(config) as entries:
+        published = pipeline.export(entries)
+    progress("check", 0)
+    sites = (pipeline.sites.of_writer(writer.common) for writer in pipeline.plugins.writers)
+    roots = {site.root: site.base.url for site in sites if site.root}
+    checks = [_check(root, base_url, config) for root, base_url in roots.items()]
+    return _files(published, config) | {"checks": checks if published.sitemaps else []}
+
+
+TASKS: dict[str, Callable[[Config, Problems, Progress], Result]] = {
+    "run": run,
+    "preview": preview,
+    "export": export,
+}
+
+
+def _current_run(config: Config, problems: Problems, progress: Progress) -> Run:
+    with suppress(SitemapError):
+        with open_store(config) as database:
+            is_current = read_facts(database)["options"] == options_digest(config)
+        if is_current:
+            progress("load", 0)
+            return load_run(config)
+    return collect_and_store(config, problems, progress, replay=can_replay(config))
+
+
+@contextmanager
+def _leaving_no_folder(pipeline: Pipeline) -> Iterator[None]:
+    """A dry run stages its files in the output, and makes that folder if it must."""
+    outputs = [pipeline.sites.of_writer(w.common).output for w in pipeline.plugins.writers]
+    folders = {above for output in filter(None, outputs) for above in (output, *output.parents)}
+    absent = sorted((folder for folder in folders if not folder.exists()), reverse=True)
+    try:
+        yield
+    finally:
+        for folder in absent:
+            with suppress(OSError):
+                folder.rmdir()
+
+
+def _changes(
+    pipeline: Pipeline, writer: Instance[Writer, WriterOptions], entries: Run, progress: Progress
+) -> Result | None:
+    """How one writer's sitemap would differ, if it writes one."""
+    output = pipeline.sites.of_writer(writer.common).output
+    assert output is not None
+    with TemporaryDirectory() as scratch:
+        new, nothing = Path(scratch, "new"), Path(scratch, "nothing")
+        nothing.mkdir()
+        with StagedFileSet(new) as files:
+            if not (name := pipeline.write(writer, entries, files)):
+                return None
+            files.commit()
+        progress("compare", 0)
+        old = output / name
+        sitemap = {"sitemap": _shown(old, pipeline.config), "is_new": not old.exists()}
+        try:
+            found = audit.diff(old if old.exists() else nothing, new / name)
+        except SitemapError as error:
+            return sitemap | {"error": str(error)}
+    lists = {"added": found.added, "removed": found.removed, "changed": found.changed}
+    return sitemap | {
+        kind: {"count": len(urls), "examples": urls[:_EXAMPLES]} for kind, urls in lists.items()
+    }
+
+
+def _check(folder: Path, base_url: str, config: Config) -> Result:
+    """The files are published by now, so a check that fails is no failed export."""
+    name = {"folder": _shown(folder, config)}
+    try:
+        report = audit.check(folder, base_url)
+    except SitemapError as error:
+        return name | {"error": str(error)}
+    findings = [
+        {
+            "severity": found.severity,
+            "message": found.message,
+            "url": found.url,
+            "file": os.path.basename(found.file),
+            "line": found.line,
+            "cure": found.cure,
+        }
+        for found in report.findings
+    ]
+    counts = ("files", "urls", "errors", "warnings", "notes")
+    return name | {count: getattr(report, count) for count in counts} | {"findings": findings}
+
+
+def _files(export: Export, config: Config) -> Result:
+    folders = [
+        {
+            "folder": _shown(plan.folder, config),
+            "written": plan.written,
+            "unchanged": plan.unchanged,
+            "removed": plan.removed,
+        }
+        for plan in export.folders
+    ]
+    return {"summary": export.summary, "folders": folders, "sitemaps": export.sitemaps}
+
+
+def _shown(path: Path, config: Config) -> str:
+    path, folder = path.resolve(), config.folder.resolve()
+    return str(path.relative_to(folder) if path.is_relative_to(folder) else path)

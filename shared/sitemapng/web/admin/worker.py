@@ -1,0 +1,69 @@
+"""The process of one task: an order comes in on stdin, and lines of news go out on stdout."""
+
+import os
+import signal
+import sys
+import threading
+import time
+import tomllib
+from contextlib import suppress
+from typing import IO, Any
+
+from msgspec import json
+
+from sitemapng.config import parse_config
+from sitemapng.model.problems import Problems, SitemapError
+from sitemapng.web.admin.jobs import Order
+from sitemapng.web.admin.tasks import TASKS
+
+_SECONDS_TO_CLEAN_UP = 2.0
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Python takes cached bytecode for current after an edit within the same second.
+    sys.dont_write_bytecode = True
+    orders, news = _take_standard_streams()
+    order = json.decode(orders.readline(), type=Order)
+    threading.Thread(target=_end_with_server, args=(orders,), daemon=True).start()
+
+    def send(**message: Any) -> None:
+        news.write(json.encode(message, enc_hook=str) + b"\n")
+        news.flush()
+
+    problems = Problems()
+    outcome: dict[str, Any] = {}
+    try:
+        config = parse_config(tomllib.loads(order.config.decode("utf-8-sig")), order.folder)
+        task = TASKS[order.task]
+        outcome["result"] = task(config, problems, lambda stage, done: send(stage=stage, done=done))
+    except SitemapError as error:
+        outcome["error"] = _encodable(error)
+    except OSError as error:
+        outcome["error"] = _encodable(f"{error.filename}: {error.strerror}")
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    send(problems=[(problem.level, _encodable(problem)) for problem in problems], **outcome)
+
+
+def _encodable(message: object) -> str:
+    return str(message).encode(errors="replace").decode()
+
+
+def _take_standard_streams() -> tuple[IO[bytes], IO[bytes]]:
+    """The user's code finds no input, and what it prints goes to the terminal."""
+    orders, news = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    return orders, news
+
+
+def _end_with_server(orders: IO[bytes]) -> None:
+    os.read(orders.fileno(), 1)
+    os.kill(os.getpid(), signal.SIGTERM)
+    time.sleep(_SECONDS_TO_CLEAN_UP)
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    with suppress(KeyboardInterrupt, BrokenPipeError):
+        main()

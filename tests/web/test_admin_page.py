@@ -1,0 +1,264 @@
+"""The admin page in Chromium, served by `sitemapng ui` from an empty folder."""
+
+import re
+import subprocess
+import sys
+import tomllib
+
+import pytest
+from playwright.sync_api import expect
+
+from support import BASE, sitemapng, snapshot, urls, write_files
+
+HOSTILE = "<img src=x onerror=alert(1)><script>alert(2)</script>"
+CONFIG = f"""
+    # Our shop.
+    base_url = "{BASE}"
+    output = "public"
+
+    [providers.news]
+    type = "list"
+    path = "news.csv"
+"""
+NEWS = f"""
+    url,title,lastmod
+    /news/launch/,{HOSTILE},2024-05-01
+    /news/prices/,New prices,2024-06-01
+    /news/secret/,Not yet,
+"""
+
+
+@pytest.fixture
+def admin(page, tmp_path):
+    """The page. No script may fail, break the CSP, open an alert or ask another origin."""
+    command = [sys.executable, "-m", "sitemapng", "ui", "--no-browser"]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            link = re.search(r"http://\S+", server.stderr.readline())[0]
+            origin = link.partition("?")[0]
+            faults = []
+            page.on("pageerror", faults.append)
+            page.on("dialog", faults.append)
+            page.on("console", lambda said: "Policy" in said.text and faults.append(said.text))
+            page.on("request", lambda sent: sent.url.startswith(origin) or faults.append(sent.url))
+            expect.set_options(timeout=60_000)
+            page.start = lambda: page.goto(link)
+            yield page
+            assert faults == []
+        finally:
+            server.terminate()
+        assert "Traceback" not in server.stderr.read()
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def visit(page, view):
+    page.get_by_role("link", name=view, exact=True).click()
+
+
+def add(page, what, **fields):
+    button(page, f"Add {what}").click()
+    for label, value in fields.items():
+        page.get_by_role("dialog").get_by_label(label, exact=True).fill(value)
+    page.keyboard.press("Enter")
+
+
+def tab_to(page, target):
+    expect(target).to_be_enabled()
+    for _ in range(80):
+        if target.evaluate("element => element === document.activeElement"):
+            return
+        page.keyboard.press("Tab")
+    pytest.fail(f"Tab does not reach {target}")
+
+
+def config_in(folder):
+    return tomllib.loads((folder / "sitemapng.toml").read_text())
+
+
+def test_from_an_empty_folder_to_published_files(admin, tmp_path):
+    admin.start()
+    admin.get_by_label("Base URL", exact=True).fill(BASE)
+    admin.get_by_label("Output").fill("public")
+    button(admin, "Save settings").click()
+    expect(admin.get_by_text("Settings saved.")).to_be_visible()
+
+    write_files(tmp_path, {"news.csv": NEWS, "shop.py": "def urls(): return ['/p/1', '/p/2']"})
+    visit(admin, "Plugins")
+    add(admin, "list provider", Name="news", Path="news.csv")
+    add(admin, "python provider", Name="shop", Callable="shop:urls")
+    add(admin, "text writer", Name="plain")
+    expect(admin.get_by_text("The default XML writer stays")).to_be_visible()
+
+    visit(admin, "Run")
+    button(admin, "Run now").click()
+    expect(admin.get_by_text(HOSTILE)).to_be_visible()
+    admin.get_by_role("switch", name="List /news/secret/").uncheck()
+    expect(admin.get_by_text("Switched off")).to_be_visible()
+
+    visit(admin, "Export")
+    expect(admin.get_by_text("An export would change 2 files")).to_be_visible()
+    assert not (tmp_path / "public").exists()
+    button(admin, "Export files").click()
+    expect(admin.get_by_text("Exported: 2 files written")).to_be_visible()
+    expect(admin.get_by_role("region", name="Check of public")).to_contain_text("with 4 URLs")
+    button(admin, "sitemap.xml").click()
+    expect(admin.get_by_role("dialog")).to_contain_text(f"<loc>{BASE}p/2</loc>")
+
+    listed = [BASE + path for path in ("news/launch/", "news/prices/", "p/1", "p/2")]
+    assert urls(tmp_path / "public/sitemap.xml") == listed
+    assert sorted((tmp_path / "public/sitemap.txt").read_text().split()) == listed
+    sitemapng("dump", "again", cwd=tmp_path)
+    assert snapshot(tmp_path / "again") == snapshot(tmp_path / "public")
+
+
+def test_the_keyboard_alone_is_enough(admin, tmp_path):
+    def press(target, key="Enter"):
+        tab_to(admin, target)
+        admin.keyboard.press(key)
+
+    def enter(target, text):
+        tab_to(admin, target)
+        admin.keyboard.type(text)
+
+    write_files(tmp_path, {"news.csv": NEWS})
+    admin.start()
+    enter(admin.get_by_label("Base URL", exact=True), BASE)
+    enter(admin.get_by_label("Output"), "public\n")
+    expect(admin.get_by_text("Settings saved.")).to_be_visible()
+
+    press(admin.get_by_role("link", name="Plugins"))
+    press(button(admin, "Add sql provider"))
+    admin.keyboard.press("Escape")
+    expect(button(admin, "Add sql provider")).to_be_focused()
+    press(button(admin, "Add list provider"))
+    admin.keyboard.type("news\n")
+    expect(admin.get_by_label("Path")).to_be_focused()
+    admin.keyboard.type("news.csv\n")
+    expect(button(admin, "Edit provider news")).to_be_focused()
+
+    press(admin.get_by_role("link", name="Run"))
+    press(button(admin, "Run now"))
+    press(admin.get_by_role("switch", name="List /news/prices/"), "Space")
+    enter(admin.get_by_label("Priority of /news/secret/"), "0.9\n")
+    expect(admin.get_by_label("Priority of /news/secret/")).to_have_class("own")
+
+    press(admin.get_by_role("link", name="Export"))
+    press(button(admin, "Export files"))
+    expect(admin.get_by_text("Exported: 1 file written")).to_be_visible()
+    assert urls(tmp_path / "public/sitemap.xml") == [f"{BASE}news/launch/", f"{BASE}news/secret/"]
+    assert "<priority>0.9</priority>" in (tmp_path / "public/sitemap.xml").read_text()
+
+
+def test_errors_stand_beside_their_fields(admin, tmp_path):
+    admin.start()
+    admin.get_by_label("Base URL", exact=True).fill("example.org")
+    admin.get_by_label("Cache max age").fill("soon")
+    button(admin, "Save settings").click()
+    expect(admin.get_by_label("Base URL", exact=True)).to_have_accessible_description(
+        re.compile("does not start with http")
+    )
+    expect(admin.get_by_label("Cache max age")).to_have_accessible_description(
+        re.compile("Expected a whole number")
+    )
+
+    visit(admin, "Plugins")
+    button(admin, "Add rules transform").click()
+    for match, priority in (("blog/", "0.5"), ("shop/", "7")):
+        button(admin, "Add rule").click()
+        admin.get_by_label("Match").last.fill(match)
+        admin.get_by_label("Priority").last.fill(priority)
+    button(admin, "Add transform").click()
+    expect(admin.get_by_label("Priority").last).to_have_accessible_description(re.compile("0 to 1"))
+    expect(admin.get_by_label("Priority").last).to_be_focused()
+    assert not (tmp_path / "sitemapng.toml").exists()
+
+    admin.get_by_label("Priority").last.fill("0.7")
+    button(admin, "Add transform").click()
+    expect(button(admin, "Edit transform rules")).to_be_visible()
+    assert config_in(tmp_path)["transforms"]["rules"]["rules"] == [
+        {"match": ["blog/"], "priority": 0.5},
+        {"match": ["shop/"], "priority": 0.7},
+    ]
+
+
+def test_the_table_searches_sorts_filters_and_pages(admin, tmp_path):
+    rows = "".join(f"/p/{n:03},Item {n},{'noindex' * (n == 7)}\n" for n in range(120))
+    write_files(tmp_path, {"sitemapng.toml": CONFIG, "news.csv": f"url,title,robots\n{rows}"})
+    sitemapng("run", cwd=tmp_path)
+    admin.start()
+    first = admin.get_by_role("rowheader").first
+    button(admin, "Last").click()
+    expect(admin.get_by_text("101–120 of 120 entries")).to_be_visible()  # noqa: RUF001
+    button(admin, "Page").click()
+    expect(first).to_contain_text("/p/119")
+    admin.get_by_label("Search").fill("item 4")
+    expect(admin.get_by_role("rowheader")).to_have_count(11)
+    admin.get_by_label("Search").fill("")
+    admin.get_by_label("Status").select_option("Left out")
+    expect(first).to_contain_text("Marked noindex")
+    expect(admin.get_by_role("switch")).to_be_disabled()
+
+
+def test_an_edit_made_elsewhere_is_noticed_and_not_overwritten(admin, tmp_path):
+    write_files(tmp_path, {"sitemapng.toml": CONFIG})
+    admin.start()
+    visit(admin, "Settings")
+    write_files(tmp_path, {"sitemapng.toml": CONFIG.replace("public", "www")})
+    expect(admin.get_by_label("Output")).to_have_value("www")
+
+    admin.get_by_label("Gzip").check()
+    write_files(tmp_path, {"sitemapng.toml": CONFIG.replace("public", "site")})
+    button(admin, "Save settings").click()
+    expect(admin.get_by_text("was changed elsewhere, so nothing was saved")).to_be_visible()
+    button(admin, "Save settings").click()
+    expect(admin.get_by_text("Settings saved.")).to_be_visible()
+    assert (config_in(tmp_path)["output"], config_in(tmp_path)["gzip"]) == ("site", True)
+
+    write_files(tmp_path, {"sitemapng.toml": "base_url = \n"})
+    expect(admin.get_by_role("alert").first).to_contain_text("line 1")
+    expect(button(admin, "Save settings")).to_be_hidden()
+
+
+def test_a_run_shows_progress_and_can_be_cancelled(admin, tmp_path):
+    stuck = """
+        import threading
+        def urls():
+            yield from (f"/p/{n}" for n in range(4000))
+            threading.Event().wait()
+    """
+    config = f'base_url = "{BASE}"\nproviders.shop = {{type = "python", callable = "shop:urls"}}'
+    write_files(tmp_path, {"sitemapng.toml": config, "shop.py": stuck})
+    admin.start()
+    button(admin, "Run now").click()
+    expect(admin.get_by_text("4,000")).to_be_visible()
+    button(admin, "Cancel").click()
+    expect(admin.get_by_text("The run was cancelled")).to_be_visible()
+    expect(button(admin, "Run now")).to_be_enabled()
+
+
+def test_a_narrow_window_needs_no_sideways_scrolling(admin, tmp_path):
+    long = f"url\n/{'long' * 100}\n"
+    write_files(tmp_path, {"sitemapng.toml": CONFIG, "news.csv": long})
+    sitemapng("run", cwd=tmp_path)
+    admin.set_viewport_size({"width": 360, "height": 700})
+    admin.start()
+    views = {"Settings": "Gzip", "Plugins": "news.csv", "Run": "longlong", "Export": "longlong"}
+    for view, text in views.items():
+        visit(admin, view)
+        expect(admin.get_by_role("heading", level=1)).to_have_text(view)
+        expect(admin.get_by_text(text)).to_be_visible()
+        assert admin.evaluate("document.documentElement.scrollWidth") <= 360, view
+
+
+def test_without_the_token_the_page_shows_nothing(admin, tmp_path):
+    write_files(tmp_path, {"sitemapng.toml": CONFIG})
+    admin.start()
+    expect(button(admin, "Run now")).to_be_visible()
+    assert "token" not in admin.url
+    admin.evaluate("localStorage.clear()")
+    admin.reload()
+    expect(admin.get_by_text("Open the link that sitemapng ui printed")).to_be_visible()
+    assert admin.get_by_role("button").count() == 0
