@@ -1,0 +1,83 @@
+"""diff."""
+
+import re
+from pathlib import Path
+
+import click
+import msgspec
+
+from sitemapng import audit
+from sitemapng.audit import render
+from sitemapng.audit.system import system_errors_explained
+from sitemapng.cli.check import allow_host_option, echo_json
+from sitemapng.cli.options import base_url_option
+from sitemapng.cli.reporting import say
+from sitemapng.model.problems import SitemapError
+
+
+def _percent(_: click.Context, __: click.Parameter, value: str | None) -> float | None:
+    if value is None:
+        return None
+    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?(%?)", value, re.A)
+    if not match or (percent := float(match[1])) > 100:
+        raise click.BadParameter("it is not a percentage from 0 to 100, such as 10%")
+    if 0 < percent < 1 and not match[2]:
+        raise click.BadParameter(f"{value} could be {value}% or {100 * percent:g}%: add the sign")
+    return percent
+
+
+def tell_warnings(result: audit.Diff) -> None:
+    for warning in result.warnings:
+        say(f"{click.style('Warning:', fg='yellow')} {render.printable(warning)}")
+
+
+@click.command()
+@click.argument("old")
+@click.argument("new")
+@click.option(
+    "--max-removed",
+    metavar="PERCENT",
+    callback=_percent,
+    help="Exit with 1 if more than this share of OLD's URLs is gone, such as 10%.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.option("--markdown", is_flag=True, help="Print Markdown, for a pull request.")
+@click.option(
+    "--save",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also write the JSON to this file, for `submit`.",
+)
+@click.option("--allow-broken-old", is_flag=True, help="Go on when files of OLD cannot be read.")
+@base_url_option
+@allow_host_option
+def diff(
+    old: str,
+    new: str,
+    max_removed: float | None,
+    as_json: bool,
+    markdown: bool,
+    save: Path | None,
+    allow_broken_old: bool,
+    base_url: str | None,
+    allow_hosts: tuple[str, ...],
+) -> None:
+    """Show the URLs that were added, removed and changed. Each side is a folder, file or URL."""
+    if as_json and markdown:
+        raise click.UsageError("Choose --json or --markdown. --save FILE writes the JSON as well.")
+    result = audit.diff(
+        old, new, base_url=base_url, allow_hosts=allow_hosts, allow_broken_old=allow_broken_old
+    )
+    if save:
+        with system_errors_explained():
+            save.write_bytes(msgspec.json.format(msgspec.json.encode(result)) + b"\n")
+    if as_json:
+        echo_json(result)
+    elif text := "\n".join(render.diff_markdown(result) if markdown else render.diff_lines(result)):
+        click.echo(text)
+    tell_warnings(result)
+    say(render.diff_summary(result))
+    if max_removed is not None and result.removed_percent > max_removed:
+        raise SitemapError(
+            f"{len(result.removed):,} of {result.old_count:,} URLs are gone, more than the "
+            f"{max_removed:g}% that --max-removed allows"
+        )

@@ -1,0 +1,101 @@
+"""submit."""
+
+import sys
+from pathlib import Path
+
+import click
+import msgspec
+
+from sitemapng import audit
+from sitemapng.audit.indexnow import IndexNow, Submission
+from sitemapng.audit.system import system_errors_explained
+from sitemapng.cli.check import allow_host_option, echo_json
+from sitemapng.cli.diff import tell_warnings
+from sitemapng.cli.options import base_url_option, config_option, read_config
+from sitemapng.cli.reporting import say
+from sitemapng.config import CONFIG_NAME
+from sitemapng.model.problems import SitemapError, plural
+from sitemapng.model.urls import for_display
+
+
+@click.command()
+@click.argument("sources", metavar="DIFF.json | OLD NEW", nargs=-1)
+@config_option
+@base_url_option
+@click.option(
+    "--key",
+    metavar="KEY",
+    envvar="SITEMAPNG_INDEXNOW_KEY",
+    show_envvar=True,
+    help="The IndexNow key.  [default: indexnow_key of the config]",
+)
+@click.option(
+    "--endpoint", metavar="URL", help="Where to send.  [default: indexnow_endpoint of the config]"
+)
+@click.option(
+    "--wait",
+    type=click.IntRange(min=0),
+    metavar="SECONDS",
+    default=0,
+    help="How long to wait for the key file to go live.",
+)
+@allow_host_option
+@click.option("--dry-run", is_flag=True, help="Print the requests as JSON, and send nothing.")
+def submit(
+    sources: tuple[str, ...],
+    config_path: Path | None,
+    base_url: str | None,
+    key: str | None,
+    endpoint: str | None,
+    wait: int,
+    allow_hosts: tuple[str, ...],
+    dry_run: bool,
+) -> None:
+    """Tell IndexNow what a deployment changed.
+
+    Give a file that `diff --json` wrote before the deployment (- is stdin), or the two sides.
+    """
+    if len(sources) not in (1, 2):
+        raise click.UsageError("Give a file that `diff --json` wrote, or OLD and NEW.")
+    config = read_config(
+        config_path, base_url=base_url, indexnow_key=key, indexnow_endpoint=endpoint
+    )
+    if config.indexnow_key is None:
+        raise SitemapError(f"there is no key: pass --key, or set indexnow_key in {CONFIG_NAME}")
+    service = IndexNow(config.indexnow_endpoint, say)
+    if len(sources) == 1:
+        changes = _saved_diff(sources[0])
+    else:
+        old, new = sources
+        changes = audit.diff(old, new, base_url=config.base_url, allow_hosts=allow_hosts)
+        tell_warnings(changes)
+    submission = Submission(changes, config.indexnow_key, config.base_url)
+    if outside := submission.outside:
+        say(
+            f"{click.style('Warning:', fg='yellow')} {plural(len(outside), 'URL')} left out, "
+            f"as the key covers only {config.base_url}. The first is {outside[0]}"
+        )
+    what = f"{plural(submission.count, 'URL')} in {plural(len(submission.batches), 'request')}"
+    if dry_run:
+        echo_json(submission.batches)
+        say(f"Would send {what} to {service.endpoint}")
+    elif submission.batches:
+        service.send(submission, wait)
+        say(f"Sent {what} to {service.endpoint}")
+    else:
+        say("Nothing has changed, so nothing was sent.")
+
+
+def _saved_diff(name: str) -> audit.Diff:
+    with system_errors_explained():
+        content = sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()
+    try:
+        return msgspec.json.decode(content.decode("utf-8-sig"), type=audit.Diff)
+    except UnicodeDecodeError:
+        cause = "it is not UTF-8 text"
+    except (msgspec.DecodeError, RecursionError) as error:
+        cause = str(error)
+    raise SitemapError(
+        f"{for_display(name)} is not a saved diff ({cause}). "
+        "Write one with: sitemapng diff OLD NEW --save FILE"
+    )
