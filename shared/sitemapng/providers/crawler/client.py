@@ -1,0 +1,110 @@
+"""Polite requests: paced, tried again after a failure, and bounded in size and time."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from time import monotonic, time
+
+import aiohttp
+from msgspec import Struct
+from yarl import URL
+
+from sitemapng.providers.crawler.options import CrawlOptions
+from sitemapng.read.http import USER_AGENT
+
+MAX_RETRY_AFTER_SECONDS = 600
+_FIRST_BACKOFF_SECONDS = 0.5
+# A Content-Security-Policy alone often passes aiohttp's own limit of 8 kB.
+_MAX_HEADER_BYTES = 1 << 16
+
+
+class Unanswered(Exception):
+    """Whether there is a page at a URL remains unknown."""
+
+
+class Answer(Struct, frozen=True):
+    """A server's final word on a URL."""
+
+    response: aiohttp.ClientResponse
+    # Empty where it was not wanted, and cut short once it is over the limit.
+    body: bytes
+
+
+class Client:
+    """Shares one pace among all requests. Create it inside the event loop."""
+
+    def __init__(self, options: CrawlOptions) -> None:
+        self._options = options
+        self._delay = options.delay
+        self._next_start = monotonic()
+        self._deadline = monotonic() + options.max_seconds
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0),
+            headers={"User-Agent": USER_AGENT, "Accept": "text/html, */*;q=0.8"},
+            timeout=aiohttp.ClientTimeout(total=options.timeout),
+            # Search engines keep no cookies either.
+            cookie_jar=aiohttp.DummyCookieJar(),
+            max_field_size=_MAX_HEADER_BYTES,
+        )
+
+    async def close(self) -> None:
+        await self._session.close()
+
+    def slow_down(self, delay: float) -> None:
+        self._delay = max(self._delay, delay)
+        self._pause(delay)
+
+    async def get(self, url: str, limit: int, wants: Callable[[str], bool]) -> Answer:
+        """The answer to GET, with up to `limit` bytes if it is a 200 of a type that is wanted."""
+        for attempt in range(self._options.retries + 1):
+            await self._wait_for_turn()
+            wait = _FIRST_BACKOFF_SECONDS * 2**attempt
+            try:
+                request = self._session.get(URL(url, encoded=True), allow_redirects=False)
+                async with request as response:
+                    if response.status < 500 and response.status not in (408, 429):
+                        wanted = response.status < 300 and wants(response.content_type)
+                        return Answer(response, await _read(response, limit) if wanted else b"")
+                cause = f"the server answered {response.status}"
+                wait = max(wait, _retry_after(response.headers.get("Retry-After", "")))
+            except TimeoutError:
+                cause = f"no whole answer came in timeout = {self._options.timeout:g} seconds"
+            except aiohttp.ClientError as error:
+                cause = " ".join(str(error).split()) or type(error).__name__
+            if wait > MAX_RETRY_AFTER_SECONDS:
+                # Nothing more is asked of a server that has said to stay away.
+                self._next_start = float("inf")
+                raise Unanswered(f"{cause}, and asks for a pause of {wait:,.0f} seconds")
+            self._pause(wait)
+        raise Unanswered(cause)
+
+    def _pause(self, seconds: float) -> None:
+        """For all requests: a server in trouble is not helped by being asked for other pages."""
+        self._next_start = max(self._next_start, monotonic() + seconds)
+
+    async def _wait_for_turn(self) -> None:
+        while max(now := monotonic(), self._next_start) <= self._deadline:
+            if now >= self._next_start:
+                self._next_start = now + self._delay
+                return
+            await asyncio.sleep(self._next_start - now)
+        if self._next_start == float("inf"):
+            raise Unanswered("the server has asked for a long pause")
+        raise Unanswered(f"the crawl would pass max_seconds = {self._options.max_seconds:g}")
+
+
+async def _read(response: aiohttp.ClientResponse, limit: int) -> bytes:
+    chunks, size = [], 0
+    while size <= limit and (chunk := await response.content.readany()):
+        chunks.append(chunk)
+        size += len(chunk)
+    return b"".join(chunks)
+
+
+def _retry_after(header: str) -> float:
+    if header.strip().isdecimal():
+        return float(header)
+    with suppress(ValueError, OverflowError):
+        return parsedate_to_datetime(header).timestamp() - time()
+    return 0

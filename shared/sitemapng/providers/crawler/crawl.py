@@ -1,0 +1,266 @@
+"""The walk: one level of links after another, so that timing never changes its result."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import suppress
+from operator import attrgetter
+from urllib.parse import unquote
+
+from msgspec import Struct
+
+from sitemapng.contracts import Context
+from sitemapng.model.entry import Entry
+from sitemapng.model.patterns import Patterns
+from sitemapng.model.problems import SitemapError
+from sitemapng.model.urls import UrlError, for_display, identity, resolve_link
+from sitemapng.providers.crawler.client import Answer, Client, Unanswered
+from sitemapng.providers.crawler.options import CrawlOptions
+from sitemapng.providers.crawler.pages import HTML_TYPES, Page, PageReader
+from sitemapng.providers.crawler.rules import Rules, fetch_robots
+from sitemapng.providers.crawler.scope import Scope
+from sitemapng.read.built import is_wanted
+from sitemapng.read.http import REDIRECTS
+
+MAX_REDIRECTS = 10
+# Entries flow on to the pipeline after each batch.
+_BATCH = 512
+
+
+class Link(Struct, frozen=True):
+    """A URL to request, and how the crawl came to it."""
+
+    url: str
+    holder: str | None = None
+    # The URLs that redirected to it, in order.
+    via: tuple[str, ...] = ()
+    # No page links to it, so it is no news if it is not there.
+    guessed: bool = False
+
+
+class Moved(Struct, frozen=True):
+    """A redirect: where to, as the server says it and as a URL in scope."""
+
+    location: str
+    target: str | None
+
+
+class Broken(Struct, frozen=True):
+    """A final answer that is no page."""
+
+    cause: str
+
+
+Outcome = Page | Moved | Broken | None
+
+
+class Crawl:
+    """One crawl of one site."""
+
+    def __init__(self, options: CrawlOptions, context: Context) -> None:
+        self._options, self._context = options, context
+        self._scope = Scope(options, context.base)
+        self._reader = PageReader(options, self._scope, context)
+        self._skip, self._files = Patterns(options.skip), Patterns(context.config.files)
+        self._rules = Rules(b"", context.base.url)
+        # Links as pages spell them, and the URLs that they came to.
+        self._known_links: set[str] = set()
+        self._seen: set[str] = set()
+        self._redirects: dict[str, str] = {}
+        self._listed: set[str] = set()
+        self._respelled: list[Page] = []
+        self._this_level: list[Link] = []
+        self._next_level: list[Link] = []
+        self._requested = self._done = 0
+        self._has_page = False
+
+    def entries(self) -> Iterator[Entry]:
+        if self._scope.is_preview:
+            message = (
+                f"pages below {self._scope.root.url} are listed below {self._context.base.url}"
+            )
+            self._context.problems.info("preview", message)
+        with asyncio.Runner() as runner:
+            client = runner.run(self._connect())
+            try:
+                if self._options.obey_robots:
+                    robots = runner.run(fetch_robots(client, self._scope.root))
+                    self._rules = Rules(robots, self._context.base.url)
+                    client.slow_down(self._rules.delay)
+                for batch in self._batches():
+                    outcomes = runner.run(self._visit_all(batch, client))
+                    for link in batch:
+                        yield from self._settle(link, outcomes[link.url])
+            finally:
+                runner.run(self._disconnect(client))
+        if not self._has_page:
+            raise SitemapError(f"the start page {self._options.url} leads to no HTML page")
+        yield from (page.entry for page in self._respelled if page.preferred not in self._listed)
+
+    async def _connect(self) -> Client:
+        return Client(self._options)
+
+    async def _disconnect(self, client: Client) -> None:
+        """After a failure or Ctrl-C, requests are still under way."""
+        others = asyncio.all_tasks() - {asyncio.current_task()}
+        for task in others:
+            task.cancel()
+        await asyncio.gather(*others, return_exceptions=True)
+        await client.close()
+
+    def _batches(self) -> Iterator[list[Link]]:
+        options = self._options
+        self._add(Link(self._scope.start), self._next_level)
+        for seed in options.seeds:
+            self._add(Link(self._seed(seed), "option 'seeds'"), self._next_level)
+        for _ in range(options.max_depth + 1):
+            self._this_level, self._next_level = self._next_level, []
+            if not self._this_level:
+                return
+            # A redirect is no step further, so its target joins the level that is under way.
+            while self._this_level:
+                links, self._this_level = sorted(self._this_level, key=attrgetter("url")), []
+                if len(links) > (room := options.max_pages - self._requested):
+                    self._fall_short(f"it reached max_pages = {options.max_pages}", links[room])
+                    yield from _in_batches(links[:room])
+                    return
+                self._requested += len(links)
+                yield from _in_batches(links)
+        if beyond := [link for link in self._next_level if self._may_request(link.url)]:
+            self._fall_short(f"it reached max_depth = {options.max_depth}", beyond[0])
+
+    def _seed(self, seed: str) -> str:
+        with suppress(UrlError):
+            if url := self._scope.find(resolve_link(self._scope.start, seed)):
+                return url
+        raise SitemapError(f"option 'seeds': '{for_display(seed)}' is not in the crawl's scope")
+
+    def _add(self, link: Link, level: list[Link]) -> None:
+        if link.url not in self._seen and not self._skip.match(self._below(link.url)):
+            self._seen.add(link.url)
+            level.append(link)
+
+    async def _visit_all(self, batch: list[Link], client: Client) -> dict[str, Outcome]:
+        outcomes: dict[str, Outcome] = {}
+        links = iter(batch)
+
+        async def work() -> None:
+            for link in links:
+                try:
+                    outcomes[link.url] = await self._visit(link.url, client)
+                except Unanswered as error:
+                    outcomes[link.url] = None
+                    self._fall_short(str(error), link)
+                self._done += 1
+                self._context.progress(self._done)
+
+        await asyncio.gather(*(work() for _ in range(min(self._options.concurrency, len(batch)))))
+        return outcomes
+
+    async def _visit(self, url: str, client: Client) -> Outcome:
+        if not self._may_request(url):
+            return Page(Entry(url, source=url, reason="robots"))
+        served, limit, wanted = self._scope.served(url), self._options.max_bytes, self._wants(url)
+        answer = await client.get(served, limit, lambda kind: wanted or kind in HTML_TYPES)
+        if answer.response.status != 200:
+            return self._refusal(served, answer)
+        if answer.response.content_type not in HTML_TYPES:
+            return self._reader.file(url, answer) if wanted else None
+        if len(answer.body) > limit:
+            raise Unanswered(f"the page is larger than max_bytes = {limit}")
+        self._has_page = True
+        page = self._reader.page(url, answer)
+        page.links = page.links - self._known_links
+        return page
+
+    def _refusal(self, served: str, answer: Answer) -> Moved | Broken:
+        status, location = answer.response.status, answer.response.headers.get("Location")
+        if status not in REDIRECTS or not location:
+            return Broken(f"the server answered {status}")
+        try:
+            location = resolve_link(served, location)
+        except UrlError:
+            return Moved(for_display(location), None)
+        return Moved(location, self._scope.find(location))
+
+    def _settle(self, link: Link, outcome: Outcome) -> Iterator[Entry]:
+        if isinstance(outcome, Page):
+            yield from self._settle_page(link, outcome)
+        elif link.guessed:
+            return
+        elif isinstance(outcome, Moved):
+            yield from self._settle_redirect(link, outcome)
+        elif isinstance(outcome, Broken):
+            self._report(link, outcome.cause)
+            yield Entry(link.url, source=link.holder, reason="missing", detail=outcome.cause)
+
+    def _settle_page(self, link: Link, page: Page) -> Iterator[Entry]:
+        entry = page.entry
+        if link.holder is None and not self._may_request(link.url):
+            self._report(link, "robots.txt forbids it. On your own site, set obey_robots = false.")
+        if not self._rules.search_engines.allows(entry.url):
+            entry.leave_out("robots")
+        for spelling in sorted(page.links - self._known_links):
+            if url := self._scope.find(spelling):
+                self._add(Link(url, link.url), self._next_level)
+        self._known_links |= page.links
+        if entry.reason is None and page.preferred and (url := self._scope.find(page.preferred)):
+            self._add(Link(url, link.url, guessed=True), self._this_level)
+            self._respelled.append(Page(entry, preferred=url))
+        elif entry.reason is None:
+            self._listed.add(entry.url)
+            yield entry
+        elif not link.guessed:
+            yield entry
+
+    def _settle_redirect(self, link: Link, moved: Moved) -> Iterator[Entry]:
+        target = moved.target
+        if link.holder is None and target in (None, link.url):
+            self._report(link, f"it redirects to {moved.location}. Start the crawl there.")
+        if target is not None:
+            self._redirects[link.url] = target
+            if len(link.via) >= MAX_REDIRECTS or self._is_in_loop(link.url):
+                self._report(link, "its redirects do not end")
+            else:
+                self._add(Link(target, link.holder, (*link.via, link.url)), self._this_level)
+        # To the pipeline /a/index.html is /a/, and leaving one out would take both.
+        if target is None or target == link.url or identity(target) != identity(link.url):
+            where = f"to {self._scope.public(moved.location)}"
+            yield Entry(link.url, source=link.url, reason="redirect", detail=where)
+
+    def _is_in_loop(self, url: str) -> bool:
+        step = url
+        return any((step := self._redirects.get(step, "")) == url for _ in range(MAX_REDIRECTS))
+
+    def _report(self, link: Link, cause: str) -> None:
+        where = " -> ".join(map(self._scope.served, (*link.via[:1], link.url)))
+        if link.holder is None:
+            raise SitemapError(f"the start page {where} cannot be crawled: {cause}")
+        self._context.problems.warn("broken-link", f"broken link {where}: {cause}", link.holder)
+
+    def _fall_short(self, cause: str, link: Link) -> None:
+        """A sitemap that lacks pages looks like any other, so by default there is none."""
+        where = self._scope.served(link.url) + (f" (from {link.holder})" if link.holder else "")
+        message = f"the crawl is incomplete at {where}: {cause}"
+        if self._options.incomplete == "fail":
+            raise SitemapError(
+                f"{message}. Leave such URLs out with 'skip', raise the limit if it is one, or "
+                'accept a smaller sitemap with incomplete = "warn".'
+            )
+        self._context.problems.warn("incomplete-crawl", message)
+
+    def _may_request(self, url: str) -> bool:
+        return self._rules.may_request(self._scope.served(url))
+
+    def _wants(self, url: str) -> bool:
+        """Whether `files` asks for a URL, should it turn out to be no HTML."""
+        if not self._files:
+            return False
+        file = unquote(self._below(url).partition("?")[0])
+        return is_wanted(file, self._files, self._context.config.indexnow_key)
+
+    def _below(self, url: str) -> str:
+        return self._context.base.below(url) or ""
+
+
+def _in_batches(links: list[Link]) -> Iterator[list[Link]]:
+    return (links[start : start + _BATCH] for start in range(0, len(links), _BATCH))

@@ -1,0 +1,67 @@
+"""Which URLs a crawl may request, and under which address they are listed."""
+
+from sitemapng.model.problems import SitemapError
+from sitemapng.model.urls import BaseUrl, UrlError, clean_url
+from sitemapng.providers.crawler.options import CrawlOptions
+
+
+class Scope:
+    """A crawl thinks in public URLs. Only its requests go to the server, which may be a preview."""
+
+    def __init__(self, options: CrawlOptions, base: BaseUrl) -> None:
+        start = clean_url(options.url)
+        served = BaseUrl(options.scope or _folder_of(start))
+        if served.below(start) is None:
+            raise SitemapError(f"the start page {start} is not below the scope {served.url}")
+        self.root = BaseUrl(options.root) if options.root else _root_of(served, base)
+        if self.root.below(start) is None:
+            raise SitemapError(f"the start page {start} is not below {self.root.url}")
+        self._base = base
+        self.is_preview = self.root.url != base.url
+        self._public = BaseUrl(base.url + (self.root.below(served.url) or ""))
+        self.start = self.public(start)
+
+    def find(self, link: str) -> str | None:
+        """The clean public URL for an absolute link, or None for one that leaves the scope."""
+        if not link[:6].lower().startswith(("http:", "https:")):
+            return None
+        try:
+            url = self.public(self._base.resolve(link))
+        except UrlError:
+            return None
+        if url.startswith(self._public.url):
+            return url
+        if (below := self._public.below(url)) is None:
+            return None
+        # Some servers have /docs and not /docs/.
+        is_bare = url == self._public.url[:-1] and not self.served(url).endswith("/")
+        return url if is_bare else self._public.url + below
+
+    def public(self, url: str) -> str:
+        return _moved(url, self.root, self._base) if self.is_preview else url
+
+    def served(self, url: str) -> str:
+        return _moved(url, self._base, self.root) if self.is_preview else url
+
+
+def _moved(url: str, old: BaseUrl, new: BaseUrl) -> str:
+    if url == old.url[:-1] and new.path:
+        return new.url[:-1]
+    below = old.below(url)
+    return url if below is None else new.url + below
+
+
+def _folder_of(url: str) -> str:
+    """`/docs` means the folder, and `/docs/index.html` a page in it."""
+    path = url.partition("?")[0]
+    folder, _, name = path.rpartition("/")
+    is_page = name.rpartition(".")[2].isalpha() and "." in name
+    return folder if is_page else path
+
+
+def _root_of(served: BaseUrl, base: BaseUrl) -> BaseUrl:
+    """Paths are kept where they fit below the base. Otherwise the scope stands for it."""
+    if served.origin == base.origin:
+        return base
+    same_path = BaseUrl(f"{served.origin}/{base.path}")
+    return served if same_path.below(served.url) is None else same_path
