@@ -94,7 +94,10 @@ def check(
 
 def _steps(source: Source, findings: Findings) -> Iterator[Step]:
     walk = Walk(source)
-    yield from walk
+    complete = True
+    for step in walk:
+        complete = complete and not isinstance(step, Broken)
+        yield step
     if not (isinstance(source, LocalSource) and source.is_site):
         return
     for url in source.elsewhere:
@@ -102,7 +105,8 @@ def _steps(source: Source, findings: Findings) -> Iterator[Step]:
         findings.add("sitemap-elsewhere", message, str(source.folder / ROBOTS_NAME), url=url)
     for path in source.others():
         if not walk.has_seen(path) and not _is_packed_copy(path, source):
-            findings.add("sitemap-unannounced", "no index or robots.txt names it", str(path))
+            if complete:
+                findings.add("sitemap-unannounced", "no index or robots.txt names it", str(path))
             yield from walk.more(path)
 
 

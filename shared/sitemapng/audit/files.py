@@ -12,7 +12,6 @@ from sitemapng.audit.values import read_date, read_loc
 from sitemapng.files.ownership import mark
 from sitemapng.model import limits
 from sitemapng.model.dates import Clock
-from sitemapng.model.urls import for_display
 from sitemapng.read.sitemap.tree import NAMESPACE, Node
 from sitemapng.read.sitemap.walk import Visit
 
@@ -156,7 +155,4 @@ class FileCheck:
 
     def _complain(self, code: str, message: str, line: int | None) -> None:
         as_note = self._file.ours and code in _NOTES_IN_OUR_FILES
-        url = self._url
-        if url and "@" in url:
-            url = for_display(url)
-        self._findings.add(code, message, self._file.name, line, url, as_note=as_note)
+        self._findings.add(code, message, self._file.name, line, self._url, as_note=as_note)

@@ -1,5 +1,6 @@
 """What a check found. A million findings of one kind give a short list and a count."""
 
+import re
 from collections import Counter, defaultdict
 
 from msgspec import Struct
@@ -8,6 +9,7 @@ from sitemapng.audit.rules import RULES, SEVERITIES, Severity
 
 DEFAULT_EXAMPLES = 10
 _MAX_TEXT_LENGTH = 2_100
+_CREDENTIALS = re.compile(r"(?<=//)[^/?#]*@")
 
 
 class Finding(Struct, frozen=True):
@@ -68,7 +70,7 @@ class Findings:
         as_note: bool = False,
     ) -> None:
         severity = "note" if as_note else RULES[code].severity
-        url = url[:_MAX_TEXT_LENGTH] if url else None
+        url = without_credentials(url)[:_MAX_TEXT_LENGTH] if url else None
         self._counts[code, severity] += 1
         self._keep(
             Finding(code, severity, message[:_MAX_TEXT_LENGTH], file, line, url, RULES[code].cure)
@@ -102,3 +104,8 @@ class Findings:
     def _first(self, findings: list[Finding]) -> list[Finding]:
         ordered = sorted(findings, key=lambda found: (found.file, found.line or 0, found.url or ""))
         return ordered[: self.examples]
+
+
+def without_credentials(text: str) -> str:
+    """A report ends up in logs and pull requests."""
+    return _CREDENTIALS.sub("***@", text)

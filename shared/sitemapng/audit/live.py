@@ -132,7 +132,7 @@ class LivePages:
         tree = parse_html(html.decode(errors="replace"))
         head = read_head(tree, url)
         page = _Page(objection_of(head, url), html)
-        if "nofollow" not in robots_directives(head.robots):
+        if "nofollow" not in robots_directives(head.robots or ""):
             for anchor in tree.iterfind(".//a[@href]"):
                 with suppress(UrlError):
                     link = resolve_link(head.base, anchor.get("href", ""))

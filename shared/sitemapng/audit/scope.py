@@ -6,7 +6,6 @@ from itertools import islice
 
 from sitemapng.audit.folder import file_for
 from sitemapng.audit.values import read_url
-from sitemapng.model.problems import SitemapError
 from sitemapng.model.urls import BaseUrl
 from sitemapng.read.sitemap.places import origin_of
 from sitemapng.read.sitemap.sources import LocalSource, RemoteSource, Source, folders_above
@@ -48,10 +47,7 @@ class Scope:
     @cached_property
     def _announced(self) -> bool:
         source = self._source
-        try:
-            return isinstance(source, RemoteSource) and source.name in source.announced
-        except SitemapError:
-            return False
+        return isinstance(source, RemoteSource) and source.name in source.announced
 
 
 def _guess_base(source: LocalSource) -> BaseUrl | None:

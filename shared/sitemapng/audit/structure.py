@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 
+from sitemapng.audit.findings import without_credentials
 from sitemapng.audit.grammar import EXTENSIONS, OTHER_NAMESPACES, Element
 from sitemapng.audit.values import XML_SPACE, Verdict
 from sitemapng.model.problems import nearest
@@ -33,8 +34,8 @@ class Structure:
         if element.value is not None:
             if verdict := element.value(node.text):
                 self.judge(node, verdict)
-        elif node.text.strip(XML_SPACE):
-            message = f"<{node.name}> holds the text {quoted(node.text.strip())}"
+        elif node.text.strip(XML_SPACE) if element.children else node.text:
+            message = f"<{node.name}> holds the text {quoted(node.text.strip() or node.text)}"
             self._complain("stray-text", message, node.line)
         if node.children or element.children:
             self._check_children(node, element)
@@ -72,6 +73,7 @@ class Structure:
 
 
 def quoted(text: str) -> str:
+    text = without_credentials(text)
     return f"'{text}'" if len(text) <= _MAX_QUOTED else f"'{text[:_MAX_QUOTED]}...'"
 
 

@@ -80,22 +80,31 @@ class LocalSource:
             raise SitemapError(f"{error.filename}: {error.strerror}") from None
         roots = []
         for url, place in zip(urls, self.locate(urls), strict=True):
-            if isinstance(place, Path) or self.opener.allows(url):
-                roots.append(Root(place if isinstance(place, Path) else url, url))
+            if isinstance(place, Path) and not self._is_namesake(place, url):
+                roots.append(Root(place, url))
+            elif self.opener.allows(url):
+                roots.append(Root(url, url))
             else:
                 self.elsewhere.append(url)
         roots += [Root(path, guessed=True) for path in map(self._file, USUAL_NAMES) if path]
         return roots or [Root(path) for path in self.others()]
 
+    def _is_namesake(self, path: Path, url: str) -> bool:
+        """The folder's sitemap.xml is not /blog/sitemap.xml if it lists URLs outside /blog/."""
+        if path.parent == self.folder:
+            with suppress(Fault), closing(self.opener.chunks(path)) as chunks:
+                for entry in Document(chunks).entries():
+                    first = entry.value("loc") or ""
+                    return first.startswith(origin_of(url)) and not first.startswith(folder_of(url))
+        return False
+
     def _prefixes(self, urls: Sequence[str]) -> dict[str, str]:
         """For each origin, the URL of the folder: the one under which most files are found."""
         votes: Counter[str] = Counter()
         for url in urls:
-            if self.is_site and self.base and url.startswith(self.base.origin + "/"):
-                votes[self.base.url] += 1
-            else:
-                votes.update(at for at in folders_above(url) if self._file(url[len(at) :]))
-        ranked = sorted(votes, key=lambda prefix: (votes[prefix], -len(prefix)))
+            votes.update(at for at in folders_above(url) if self._file(url[len(at) :]))
+        base = self.base and self.base.url
+        ranked = sorted(votes, key=lambda prefix: (prefix == base, votes[prefix], -len(prefix)))
         return {origin_of(prefix): prefix for prefix in ranked}
 
     def _file(self, url_path: str) -> Path | None:
@@ -118,6 +127,7 @@ class RemoteSource:
         self.base = base
         self.opener = Opener([url, *hosts])
         self.elsewhere: list[str] = []
+        self.robots_failure: HttpError | None = None
 
     @cached_property
     def roots(self) -> list[Root]:
@@ -136,7 +146,8 @@ class RemoteSource:
         try:
             return _announced(fetch_robots(self.folder, self.opener))
         except HttpError as error:
-            raise SitemapError(f"{error}, so the site's sitemaps cannot be found") from None
+            self.robots_failure = error
+            return []
 
     def locate(self, urls: Sequence[str]) -> list[Place | Fault]:
         return [self._in_copy(url) for url in urls]

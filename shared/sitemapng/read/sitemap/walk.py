@@ -7,11 +7,12 @@ from pathlib import Path
 from msgspec import Struct
 
 from sitemapng.model.urls import UrlError, clean_url, for_display
+from sitemapng.read.robots import ROBOTS_NAME
 from sitemapng.read.sitemap import faults
 from sitemapng.read.sitemap.document import Document
 from sitemapng.read.sitemap.faults import Fault
-from sitemapng.read.sitemap.places import HttpFault, Place, Root
-from sitemapng.read.sitemap.sources import Source
+from sitemapng.read.sitemap.places import HttpFault, Place, Root, origin_of
+from sitemapng.read.sitemap.sources import RemoteSource, Source
 from sitemapng.read.sitemap.tree import Node
 
 _STAND_INS = ("html-page", "not-a-sitemap", "redirected-away")
@@ -92,7 +93,11 @@ class Walk:
                 else:
                     found.add(name)
                     yield step
-        if not found:
+        source = self._source
+        if isinstance(source, RemoteSource) and source.is_site and source.robots_failure:
+            robots = origin_of(source.folder) + ROBOTS_NAME
+            yield Broken("unreadable", source.robots_failure.cause, robots)
+        elif not found:
             yield self._nothing_found(doubts)
 
     def more(self, path: Path) -> Iterator[Step]:

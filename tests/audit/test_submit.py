@@ -1,0 +1,172 @@
+"""IndexNow, against a loopback stand-in. Every test names its endpoint."""
+
+import json
+import re
+import shlex
+
+import pytest
+import yaml
+
+from audit.samples import listing, page, redirect
+from sitemapng import SitemapError
+from sitemapng.audit import Diff
+from sitemapng.audit.indexnow import IndexNow, Submission
+from support import ROOT, dump, http_server, sitemapng, write_files
+
+KEY = "abcd-1234"
+
+
+@pytest.fixture
+def service(other_site):
+    other_site.pauses = []
+    return other_site
+
+
+@pytest.fixture
+def send(site, service):
+    site.answers[f"{KEY}.txt"] = f"{KEY}\n"
+
+    def send(count=1, wait=0, sleep=service.pauses.append):
+        changes = Diff(added=[f"{site.url}{n}" for n in range(count)], removed=[], changed=[])
+        told = []
+        IndexNow(service.url, told.append, sleep).send(Submission(changes, KEY, None), wait)
+        return told
+
+    return send
+
+
+def submit(service, *arguments, **options):
+    return sitemapng("submit", *arguments, "--endpoint", service.url, **options)
+
+
+def bodies(service):
+    return [json.loads(body) for _, body in service.posts]
+
+
+def test_urls_go_in_batches_of_ten_thousand(site, service, send):
+    service.replies = [200, 202]
+    assert "202" in send(10_001)[1]
+    first, second = bodies(service)
+    assert (len(first.pop("urlList")), len(second["urlList"])) == (10_000, 1)
+    assert first == {"host": site.host, "key": KEY, "keyLocation": f"{site.url}{KEY}.txt"}
+    assert service.posts[0][0] == "application/json; charset=utf-8"
+
+
+@pytest.mark.parametrize("answer", [404, page(), "another-key", "elsewhere"])
+def test_nothing_is_sent_until_the_key_is_live(site, service, send, answer):
+    service.answers["key"] = KEY
+    site.answers[f"{KEY}.txt"] = redirect(f"{service.url}key") if answer == "elsewhere" else answer
+    with pytest.raises(SitemapError, match="the key is not live"):
+        send(wait=10)
+    assert (service.posts, service.requests, service.pauses) == ([], [], [2, 4, 4])
+
+
+def test_a_slow_deployment_is_waited_for(site, service, send):
+    site.answers.clear()
+    send(wait=60, sleep=lambda _: site.answers.update({f"{KEY}.txt": KEY}))
+    assert len(service.posts) == 1
+
+
+def test_it_backs_off_and_honours_retry_after(service, send):
+    past = {"Retry-After": "Mon, 01 Jan 2024 00:00:00 GMT"}
+    service.replies = [500, None, (429, {"Retry-After": 30}, ""), (503, past, ""), 200]
+    assert "accepted" in send()[-1]
+    assert service.pauses == [2, 4, 30, 0]
+
+
+@pytest.mark.parametrize(
+    ("reply", "words", "attempts"),
+    [
+        (400, "could not read", 1),
+        (403, "could not verify the key", 1),
+        (422, "not on the key's host", 1),
+        (redirect("/"), "answered 301", 1),
+        (429, "too many requests", 5),
+        (502, "service is failing", 5),
+        (None, "did not answer", 5),
+        ((429, {"Retry-After": 3_600}, ""), "3,600 seconds", 1),
+    ],
+)
+def test_each_final_status_is_explained(service, send, reply, words, attempts):
+    service.replies = [200, reply]
+    with pytest.raises(SitemapError, match=f"{words}.*10,000 of 20,001 URLs went through"):
+        send(20_001)
+    assert len(service.posts) == 1 + attempts
+
+
+def test_the_key_covers_only_its_folder(site):
+    urls = [f"{site.url}docs/a", f"{site.url}shop/b", "https://b.invalid/"]
+    changes = Diff(added=urls[:1], removed=urls[1:], changed=[])
+    submission = Submission(changes, KEY, f"{site.url}docs")
+    (batch,) = submission.batches
+    assert (batch.url_list, batch.key_location) == (urls[:1], f"{site.url}docs/{KEY}.txt")
+    assert submission.outside == urls[1:]
+    with pytest.raises(SitemapError, match="--base-url"):
+        Submission(changes, KEY, None)
+    with pytest.raises(SitemapError, match="none of the URLs"):
+        Submission(changes, KEY, f"{site.url}blog")
+
+
+def test_a_dry_run_and_an_empty_diff_make_no_request(tmp_path, site, service):
+    write_files(tmp_path, {f"{name}.xml": listing(name, base=site.url) for name in "ab"})
+    result = submit(service, "a.xml", "b.xml", "--key", KEY, "--dry-run", cwd=tmp_path)
+    assert json.loads(result.stdout)[0]["urlList"] == [f"{site.url}a", f"{site.url}b"]
+    assert "nothing was sent" in submit(service, "a.xml", "a.xml", "--key", KEY, cwd=tmp_path).log
+    assert site.requests == service.posts == []
+
+
+def test_the_key_comes_from_the_environment_and_the_diff_from_stdin(tmp_path, site, service):
+    site.answers[f"{KEY}.txt"] = KEY
+    saved = json.dumps({"added": [], "removed": [], "changed": [f"{site.url}a"]})
+    submit(service, "-", cwd=tmp_path, input=saved, env={"SITEMAPNG_INDEXNOW_KEY": KEY})
+    assert bodies(service)[0]["urlList"] == [f"{site.url}a"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["report.json"], "there is no key"),
+        (["report.json", "--key", "short"], "8 to 128"),
+        (["report.json", "--key", KEY], "report.json is not a saved diff"),
+        (["none.json", "--key", KEY], "none.json: No such file"),
+        (["relative.json", "--key", KEY], "'/a' cannot be submitted"),
+    ],
+)
+def test_bad_input_is_named(tmp_path, service, arguments, words):
+    relative = '{"added": ["/a"], "removed": [], "changed": []}'
+    write_files(tmp_path, {"report.json": '{"findings": []}', "relative.json": relative})
+    assert words in submit(service, *arguments, cwd=tmp_path, expect=1).stderr
+
+
+def test_the_documented_recipe_works_from_the_first_deployment_on(tmp_path, service):
+    recipe = (ROOT / "docs" / "ci.md").read_text().split("```yaml")[2]
+    jobs = yaml.safe_load(recipe.partition("```")[0])["jobs"]
+    steps = [*jobs["build"]["steps"], *jobs["deploy"]["steps"]]
+    lines = "\n".join(step.get("run", "").partition(">>")[0] for step in steps)
+    commands = dict(re.findall(r"^sitemapng (\w+) (.*)", lines, re.M))
+    live = tmp_path / "live"
+    live.mkdir()
+    with http_server(tmp_path) as server:
+        site_url = f"{server.url}live/"
+
+        def step(name, *more, expect=0):
+            arguments = shlex.split(commands[name].replace("$SITE_URL", site_url))
+            env = {"SITEMAPNG_INDEXNOW_KEY": KEY}
+            return sitemapng(name, *arguments, *more, cwd=tmp_path, env=env, expect=expect)
+
+        def build(pages):
+            write_files(tmp_path / "site", {f"{name}.html": page() for name in pages})
+            providers = {"site": {"type": "filesystem", "path": "site"}}
+            dump(tmp_path, base_url=site_url, output="site", providers=providers, indexnow_key=KEY)
+            step("check")
+
+        for number, pages in enumerate(("ab", "abc")):
+            build(pages)
+            assert "Sitemap changes" in step("diff").stdout
+            live.rename(tmp_path / f"earlier-{number}")
+            (tmp_path / "site").rename(live)
+            step("submit", "--endpoint", service.url)
+        build("a")
+        assert "2 of 3 URLs are gone" in step("diff", expect=1).stderr
+    sent = [[url.removeprefix(site_url) for url in body["urlList"]] for body in bodies(service)]
+    assert sent == [["a.html", "b.html"], ["c.html"]]
