@@ -1,10 +1,12 @@
 """What a site generator's plugin needs from the engine."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from sitemapng.config import Config
 from sitemapng.model.entry import Entry
+from sitemapng.model.languages import clean_language
 from sitemapng.model.problems import Problems
 from sitemapng.model.urls import BaseUrl, UrlError, for_display
 from sitemapng.pipeline import Host, Pipeline
@@ -67,10 +69,24 @@ def publish(config: Config, host: Host, problems: Problems) -> None:
         problems.warn("no-urls", f"there is no URL to list: {result.summary}")
 
 
-def link_translations(versions: Iterable[Entry]) -> None:
-    """Make entries, each with its `lang`, alternates of each other."""
-    listed = [entry for entry in versions if entry.lang and entry.reason is None]
-    urls = {entry.lang: entry.url for entry in listed if entry.lang}
-    if len(urls) > 1:
-        for entry in listed:
-            entry.alternates = urls | {entry.lang or "": entry.url}
+def link_translations(versions: Sequence[tuple[Entry, str]], problems: Problems) -> None:
+    """Make the versions of one page, each with the host's name for its language, alternates."""
+    for entry, language in versions:
+        try:
+            entry.lang = clean_language(language)
+        except ValueError as error:
+            if len(versions) > 1 and entry.reason is None:
+                message = f"language '{language}' {error}; the page gets no alternates"
+                problems.warn("bad-lang", message, entry.origin)
+    listed = [(entry.lang, entry) for entry, _ in versions if entry.lang and entry.reason is None]
+    if len(listed) > 1:
+        urls = {language: entry.url for language, entry in listed}
+        for language, entry in listed:
+            entry.alternates = urls | {language: entry.url}
+
+
+def with_default_language(config: Config, language: object) -> Config:
+    """x-default points at the host's default language, unless the user chose another."""
+    with suppress(ValueError):
+        return config.replace(default_language=config.default_language or clean_language(language))
+    return config

@@ -13,7 +13,7 @@ from sitemapng.model.dates import from_timestamp
 from sitemapng.model.entry import Entry
 from sitemapng.model.patterns import Patterns
 from sitemapng.model.problems import SitemapError
-from sitemapng.model.urls import encode_path, path_of_file
+from sitemapng.model.urls import path_of_file
 from sitemapng.read import built
 from sitemapng.read.html import is_same_page, parse_html, read_head, theme_base
 from sitemapng.read.robots import Robots
@@ -39,29 +39,25 @@ class FilesystemProvider(Settings, frozen=True, kw_only=True):
         robots = Robots.of_folder(self.path, context.base.url)
         wanted = Patterns(context.config.files)
         for file in built.walk(self.path):
-            entry = Entry(context.base.url + path_of_file(file), source=file, filename=file)
+            if _VERIFICATION.fullmatch(file):
+                continue
             if file.lower().endswith(built.HTML_SUFFIXES):
-                if _VERIFICATION.fullmatch(file):
-                    continue
-                is_source = self._read_page(entry, file, context)
-            elif wanted.match(encode_path(file)) and not built.is_ours(
-                file, context.config.indexnow_key
-            ):
-                built.describe_file(entry, self.path / file)
-                is_source = True
+                entry = self._page_entry(file, context)
+            elif built.is_wanted(file, wanted, context.config.indexnow_key):
+                entry = built.file_entry(context.base, self.path, file, str(self.path / file))
             else:
                 continue
             if not robots.allows(entry.url):
                 entry.leave_out("robots")
-            if self.dates == "git" and is_source:
-                entry.source_path = str(self.path / file)
-            elif self.dates == "mtime" and entry.lastmod is None:
+            if self.dates != "git":
+                entry.source_path = None
+            if self.dates == "mtime" and entry.lastmod is None:
                 entry.lastmod = from_timestamp((self.path / file).stat().st_mtime)
                 entry.dated_by = "the file's mtime"
             yield entry
 
-    def _read_page(self, entry: Entry, file: str, context: Context) -> bool:
-        """Describe a page. Return whether it is a source: a generated file's commit is a build."""
+    def _page_entry(self, file: str, context: Context) -> Entry:
+        entry = Entry(context.base.url + path_of_file(file), source=file, filename=file)
         html = (self.path / file).read_bytes()
         page = parse_html(html.decode(errors="replace"))
         head = read_head(page, entry.url)
@@ -78,4 +74,6 @@ class FilesystemProvider(Settings, frozen=True, kw_only=True):
         built.drop_dead_images(entry, context.base, self.path)
         if entry.reason is None and head.canonical:
             entry.url = head.canonical  # The site's own spelling of this address.
-        return not head.generated
+        # The commit that holds a generated page is a build, not an edit.
+        entry.source_path = None if head.generated else str(self.path / file)
+        return entry

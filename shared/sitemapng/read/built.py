@@ -9,7 +9,8 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from sitemapng.model.entry import Entry
-from sitemapng.model.urls import BaseUrl
+from sitemapng.model.patterns import Patterns
+from sitemapng.model.urls import BaseUrl, encode_path, path_of_file
 from sitemapng.read.html import (
     Element,
     Head,
@@ -31,9 +32,10 @@ def is_error_page(file: str) -> bool:
     return bool(_ERROR_PAGE.fullmatch(file))
 
 
-def is_ours(file: str, indexnow_key: str | None) -> bool:
-    """A pattern such as `*.xml` or `*.txt` is not meant to list the sitemap or its helpers."""
-    return bool(_OUR_FILE.fullmatch(file.rpartition("/")[2])) or file == f"{indexnow_key}.txt"
+def is_wanted(file: str, patterns: Patterns, indexnow_key: str | None) -> bool:
+    """Whether `files` selects it. `*.xml` is not meant to list the sitemap or its helpers."""
+    ours = _OUR_FILE.fullmatch(file.rpartition("/")[2]) or file == f"{indexnow_key}.txt"
+    return not ours and bool(patterns.match(encode_path(file)))
 
 
 def read_built_page(entry: Entry, path: str | Path, *other_urls: str) -> bytes | None:
@@ -63,7 +65,7 @@ def theme_reads_sitemap(html: bytes) -> bool:
 
 def describe_article(entry: Entry, html: str, *, images: bool) -> None:
     """Hash and images from what the host rendered, before any theme touched it."""
-    describe_content(entry, parse_html(html), entry.url, images=images)
+    describe_content(entry, parse_html(f"<div>{html}</div>"), entry.url, images=images)
 
 
 def describe_page(entry: Entry, page: Element, base: str, *, images: bool) -> None:
@@ -79,10 +81,16 @@ def drop_dead_images(entry: Entry, base: BaseUrl, folder: Path) -> None:
     entry.images = tuple(filter(exists, entry.images))
 
 
-def describe_file(entry: Entry, path: Path, *other_urls: str) -> None:
-    """Size, type and hash of a file that the user asked for by pattern."""
+def file_entry(base: BaseUrl, folder: Path, file: str, source_path: str | None) -> Entry:
+    """The entry for a file that the user asked for by pattern."""
+    entry = Entry(
+        base.url + path_of_file(file), source=file, filename=file, source_path=source_path
+    )
+    path = folder / file
+    if is_error_page(file):
+        entry.leave_out("error-page")
     if path.name.lower().endswith(HTML_SUFFIXES):
-        if (html := read_built_page(entry, path, *other_urls)) is not None:
+        if (html := read_built_page(entry, path)) is not None:
             describe_page(entry, parse_html(html.decode(errors="replace")), entry.url, images=False)
     elif path.is_file():
         entry.size, entry.content_type = path.stat().st_size, _TYPES.guess_type(path.name)[0]
@@ -90,6 +98,7 @@ def describe_file(entry: Entry, path: Path, *other_urls: str) -> None:
             entry.content_hash = file_digest(stream, lambda: blake2b(digest_size=12)).hexdigest()
     else:
         entry.leave_out("missing", "the build wrote no file")
+    return entry
 
 
 def walk(folder: Path) -> Iterator[str]:

@@ -1,0 +1,92 @@
+"""MkDocs' events: note what each build holds, and publish after the last one."""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment
+from mkdocs.config.base import ConfigErrors, ConfigWarnings, LegacyConfig, ValidationError
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.exceptions import PluginError
+from mkdocs.plugins import BasePlugin, event_priority
+from mkdocs.structure.files import Files
+from mkdocs.structure.nav import Navigation
+from mkdocs.structure.pages import Page
+from mkdocs.utils.templates import TemplateContext
+
+from mkdocs_sitemapng.neighbours import default_language, is_building_a_language
+from mkdocs_sitemapng.pages import BuiltSite
+from sitemapng import Config, Problems, SitemapError, hosting, parse_config
+from sitemapng.pipeline import Host
+from sitemapng.registry import instantiate
+
+# `--strict` counts only the loggers below `mkdocs`.
+log = logging.getLogger("mkdocs.plugins.sitemapng")
+# Other plugins go down to -100, and we must see what all of them did.
+_LAST = -1000
+_BUILT_IN = "sitemap.xml"
+
+
+class SitemapPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
+    """Replaces MkDocs' own sitemap with a true one."""
+
+    options: Config
+
+    def __init__(self) -> None:
+        self._serving = False
+        self._dirty = False
+        self._site = BuiltSite(dirty=False)
+
+    def load_config(
+        self, options: dict[str, Any], config_file_path: str | None = None
+    ) -> tuple[ConfigErrors, ConfigWarnings]:
+        """The engine's schema checks the options, so that they are the same in every host."""
+        try:
+            self.options = parse_config(options, Path(config_file_path or "").parent)
+            instantiate(self.options)
+        except SitemapError as error:
+            raise ValidationError(f"Plugin 'sitemapng': {error}") from None
+        return super().load_config({}, config_file_path)
+
+    def on_startup(self, *, command: str, dirty: bool) -> None:
+        self._serving, self._dirty = command == "serve", dirty
+
+    def on_pre_build(self, *, config: MkDocsConfig) -> None:
+        if not is_building_a_language(config):
+            self._site = BuiltSite(dirty=self._dirty)
+        # While files are gathered, this keeps the raw template from being copied to the site.
+        config.theme.static_templates.add(_BUILT_IN)
+
+    @event_priority(_LAST)
+    def on_env(self, env: Environment, /, *, config: MkDocsConfig, files: Files) -> None:
+        config.theme.static_templates.discard(_BUILT_IN)
+        self._site.add_build(files, config)
+
+    @event_priority(_LAST)
+    def on_page_context(
+        self, context: TemplateContext, /, *, page: Page, config: MkDocsConfig, nav: Navigation
+    ) -> None:
+        self._site.note_context(page, context)
+
+    @event_priority(_LAST)
+    def on_post_build(self, *, config: MkDocsConfig) -> None:
+        if is_building_a_language(config):
+            return
+        problems = Problems()
+        try:
+            self._publish(config, problems)
+        except SitemapError as error:
+            raise PluginError(f"sitemapng: {error}") from error
+        finally:
+            for problem in problems:
+                level = logging.WARNING if problem.level == "warning" else logging.INFO
+                log.log(level, "sitemapng: %s", problem)
+
+    def _publish(self, config: MkDocsConfig, problems: Problems) -> None:
+        options = hosting.for_preview(self.options) if self._serving else self.options
+        hosting.refuse_state_in_sources(options, Path(config.docs_dir))
+        if base := hosting.site_base(options.base_url or self._site.url, "site_url", problems):
+            options = hosting.with_default_language(options, default_language(config))
+            folder = Path(config.site_dir)
+            host = Host(name="mkdocs", provider=self._site, folder=folder, gzipped_copy=True)
+            hosting.publish(options.replace(base_url=base.url), host, problems)

@@ -1,0 +1,32 @@
+"""The dates that an author stated, as opposed to those that Pelican made up."""
+
+from datetime import datetime
+from typing import Any
+
+from pelican.utils import SafeDatetime, get_date
+
+
+def stated_dates(content: Any) -> list[object]:
+    return [
+        getattr(content, name, None)
+        for name in ("date", "modified")
+        if name in content.metadata
+        and not _is_default(name, content.metadata[name], content.settings)
+    ]
+
+
+def _is_default(name: str, value: object, settings: dict[str, Any]) -> bool:
+    default = settings.get("DEFAULT_DATE")
+    # Pelican parses what authors write into its own class. An mtime is a plain datetime.
+    if default == "fs" and not isinstance(value, SafeDatetime):
+        return True
+    fixed = [dict(settings.get("DEFAULT_METADATA") or {}).get(name)]
+    if name == "date" and default != "fs":
+        fixed.append(default)
+    return any(value == _as_date(each) for each in fixed if each)
+
+
+def _as_date(setting: Any) -> object:
+    if isinstance(setting, str):
+        return get_date(setting)
+    return datetime(*setting) if isinstance(setting, tuple | list) else setting

@@ -1,0 +1,132 @@
+"""Pelican's signals: open a build, note each file that it writes, and publish at its end."""
+
+import logging
+import traceback
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+from pelican import Pelican, signals
+
+from pelican_sitemapng.pages import BuiltSite, Subsite
+from pelican_sitemapng.settings import read_settings
+from sitemapng import Config, Problems, SitemapError, hosting
+from sitemapng.pipeline import Host
+
+log = logging.getLogger(__name__)
+_RIVALS = ("sitemap", "pelican.plugins.sitemap")
+
+
+class _Build:
+    """One run of Pelican, with the runs that i18n_subsites nests in it."""
+
+    def __init__(self, pelican: Any) -> None:
+        self.pelican = pelican
+        self.config, self.legacy = read_settings(pelican.settings)
+        hosting.refuse_state_in_sources(self.config, Path(pelican.path))
+        self.subsites: list[Subsite] = []
+        self.running: list[Subsite] = []
+
+    def publish(self, problems: Problems) -> None:
+        settings = self.pelican.settings
+        url = self.config.base_url or settings["SITEURL"]
+        if (base := hosting.site_base(url, "SITEURL", problems)) is None:
+            return
+        site = BuiltSite(self.subsites, base, self.legacy)
+        self._warn_of_rivals(site, problems)
+        config = hosting.with_default_language(self.config, settings["DEFAULT_LANG"])
+        config = _with_writers_for(site.other_domains(), config.replace(base_url=base.url))
+        folder = Path(self.pelican.output_path).absolute()
+        hosting.publish(config, Host(name="pelican", provider=site, folder=folder), problems)
+
+    def _warn_of_rivals(self, site: BuiltSite, problems: Problems) -> None:
+        if any(name in _RIVALS for name in self.pelican.settings["PLUGINS"] or ()):
+            cure = "pelican-sitemap writes it too: remove that from PLUGINS"
+        elif site.has_own_sitemap():
+            cure = "a template or a static file makes it too, and is replaced: remove that"
+        else:
+            return
+        problems.warn("rival", f"sitemap.xml has two writers, since {cure}")
+
+
+_build: _Build | None = None
+
+
+def register() -> None:
+    # Signals hold weak references, which module-level functions survive.
+    signals.get_generators.connect(_open)
+    signals.content_written.connect(_note)
+    signals.finalized.connect(_close)
+
+
+def _open(pelican: Any) -> None:
+    global _build
+    # A failed build sends no signal, so the call stack alone tells a nested run from a new one.
+    if not any(other is not pelican for other in _running_pelicans()):
+        _build = None
+        try:
+            _build = _Build(pelican)
+        except SitemapError as error:
+            _finish(Problems(), error)
+    if _build is not None:
+        _build.subsites.append(Subsite(pelican))
+        _build.running.append(_build.subsites[-1])
+
+
+def _note(path: str, context: dict[str, Any]) -> None:
+    if _build is not None and _build.running:
+        _build.running[-1].note(path, context)
+
+
+def _close(pelican: Any) -> None:
+    global _build
+    if _build is None:
+        return
+    if pelican is not _build.pelican:
+        _build.running.pop()
+        return
+    build, _build, problems = _build, None, Problems()
+    try:
+        build.publish(problems)
+    except SitemapError as error:
+        _finish(problems, error)
+    else:
+        _finish(problems, None)
+
+
+def _finish(problems: Problems, error: SitemapError | None) -> None:
+    """Log, and fail the build if need be: an exception would show the user a traceback."""
+    failed = error is not None
+    for problem in problems:
+        try:
+            (log.warning if problem.level == "warning" else log.info)(f"sitemapng: {problem}")
+        except RuntimeError:  # --fatal raises from inside the call.
+            failed = True
+    if error is not None:
+        log.critical(f"sitemapng: {error}")
+    # --autoreload must go on to wait for the cure.
+    if failed and not any(frame.f_code.co_name == "autoreload" for frame in _frames()):
+        raise SystemExit(1)
+
+
+def _running_pelicans() -> list[Any]:
+    owners = (frame.f_locals.get("self") for frame in _frames() if frame.f_code.co_name == "run")
+    return [owner for owner in owners if isinstance(owner, Pelican)]
+
+
+def _frames() -> list[FrameType]:
+    return [frame for frame, _ in traceback.walk_stack(None)]
+
+
+def _with_writers_for(domains: dict[str, Path], config: Config) -> Config:
+    """A subsite on a domain of its own gets its own files, from each of the site's writers."""
+    if not domains:
+        return config
+    writers = config.writers or {"xml": {"type": "xml"}}
+    copies = {
+        f"{name} for {url}": options | {"base_url": url, "output": str(folder)}
+        for name, options in writers.items()
+        if "base_url" not in options
+        for url, folder in domains.items()
+    }
+    return config.replace(writers=writers | copies)

@@ -1,0 +1,72 @@
+"""What kind of page Pelican has written, and at which URL. Its context does not say."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pelican.contents import Content
+from pelican.urlwrappers import URLWrapper
+
+from sitemapng.read.built import HTML_SUFFIXES
+
+# The direct templates that are known to show all articles, or their tags, categories or authors.
+_OVERVIEWS = ("index", "archives", "tags", "categories", "authors")
+
+
+@dataclass(slots=True)
+class Written:
+    """One file. The context is too large to keep, so this holds what is needed of it."""
+
+    # The URLs that Pelican has for the file, not encoded. Any of them may lead nowhere.
+    urls: Sequence[str] = ()
+    content: Any = None
+    shows: Sequence[Any] = ()
+    title: str | None = None
+    source_path: str | None = None
+    is_page: bool = True
+
+
+def describe(file: str, context: Mapping[str, Any]) -> Written:
+    name = context.get("output_file")
+    for key in ("article", "page"):
+        # A redirect stub carries its target here, which is saved elsewhere.
+        if isinstance(content := context.get(key), Content) and content.save_as == name:
+            return Written([content.url], content, (), None, content.source_path)
+    written = _listing(context) or _template(file, context)
+    if page := context.get("articles_page"):
+        written.shows = page.object_list
+        if page.number > 1:
+            written.urls = [page.url]
+            written.title = written.title and f"{written.title} ({page.number})"
+        elif written.urls and not file.endswith("index.html"):
+            written.urls = [*written.urls, page.url]
+    return written
+
+
+def _listing(context: Mapping[str, Any]) -> Written | None:
+    articles = context.get("articles") or ()
+    for key in ("tag", "category", "author"):
+        if isinstance(subject := context.get(key), URLWrapper) and "page_name" in context:
+            return Written([subject.url], shows=articles, title=subject.name)
+    if "period_num" in context:
+        periods = (each for found in context.get("period_archives", {}).values() for each in found)
+        urls = [each["url"] for each in periods if each["period_num"] == context["period_num"]]
+        title = " ".join(map(str, reversed(context["period"])))
+        return Written(urls, shows=articles, title=title)
+    return None
+
+
+def _template(file: str, context: Mapping[str, Any]) -> Written:
+    written = Written(is_page=file.lower().endswith(HTML_SUFFIXES))
+    for name in context["DIRECT_TEMPLATES"]:
+        save_as = context.get(f"{name.upper()}_SAVE_AS", f"{name}.html")
+        if save_as and Path(save_as).with_suffix("") == Path(context.get("page_name") or ""):
+            url = context.get(f"{name.upper()}_URL")
+            written.urls = [] if url is None else [url]
+            written.title = context["SITENAME"] if name == "index" else name.capitalize()
+            written.shows = context["articles"] if name in _OVERVIEWS else ()
+    for source, save_as in context["TEMPLATE_PAGES"].items():
+        if save_as == context.get("output_file"):
+            written.source_path = str(Path(context["PATH"], source))
+    return written
