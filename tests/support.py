@@ -21,6 +21,7 @@ ROOT = Path(__file__).parent.parent
 BASE = "https://example.org/"
 # The official schemas are other people's files, so they lie outside the repository.
 SCHEMAS = Path(os.environ.get("SITEMAPNG_XSD", ROOT.parent / "shared" / "xsd"))
+QUIET = {"COLUMNS": "1000", "NO_COLOR": "1", "NO_MKDOCS_2_WARNING": "1"}
 NS = {
     "s": "http://www.sitemaps.org/schemas/sitemap/0.9",
     "x": "http://www.w3.org/1999/xhtml",
@@ -137,7 +138,7 @@ def run(*command, cwd, env=None, input=None, expect=0):
     result = subprocess.run(
         [str(part) for part in command],
         cwd=cwd,
-        env=os.environ | {"PATH": path, "COLUMNS": "1000", "NO_COLOR": "1"} | (env or {}),
+        env=os.environ | {"PATH": path} | QUIET | (env or {}),
         input=input,
         capture_output=True,
         text=True,

@@ -29,7 +29,7 @@ class Changes:
             source=_file_hash(entry.source_path),
         )
         if old is not None and old.hash == new.hash:
-            new.committed = old.committed or new.committed
+            new.committed = old.committed if old.changed else old.committed or new.committed
             new.changed, new.head = old.changed, old.head
             return new
         if place := self._history.find(entry.source_path):

@@ -1,7 +1,8 @@
 """Limits that others set, each with its source."""
 
-# sitemaps.org, protocol 0.9. The first two hold for an index too.
+# sitemaps.org, protocol 0.9. The limit on bytes holds for an index too.
 MAX_URLS = 50_000
+MAX_INDEX_ENTRIES = 50_000
 MAX_BYTES = 52_428_800
 MAX_URL_LENGTH = 2_047
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
+from functools import partial
 from operator import attrgetter
 from typing import Any
 
@@ -139,13 +140,14 @@ class Normaliser:
     def _warn(self, entry: Entry, code: str, message: str) -> None:
         self._context.problems.warn(code, message, entry.origin)
 
-    def _date(self, value: object) -> str:
-        if shown := order_shown_by(value):
-            self._order = self._order or shown
+    def _date(self, entry: Entry, value: object) -> str:
+        # Rows of one table share an order. Pages by many authors do not.
+        if self._order is None and entry.row is not None:
+            self._order = order_shown_by(value)
         return parse_date(value, self._order)
 
-    def _past_date(self, value: object, _: Entry) -> str:
-        date = self._date(value)
+    def _past_date(self, value: object, entry: Entry) -> str:
+        date = self._date(entry, value)
         if self._context.clock.is_future(date):
             raise ValueError("is in the future")
         return date
@@ -180,13 +182,13 @@ class Normaliser:
 
     def _videos(self, value: object, entry: Entry) -> tuple[Video, ...]:
         def video(item: object, _: Entry) -> Video:
-            return extensions.clean_video(item, entry.url, self._date)
+            return extensions.clean_video(item, entry.url, partial(self._date, entry))
 
         found = (self._read(entry, "video", item, video) for item in extensions.as_list(value))
         return tuple(filter(None, found))
 
     def _news(self, value: object, entry: Entry) -> News:
-        return extensions.clean_news(value, entry, self._date)
+        return extensions.clean_news(value, entry, partial(self._date, entry))
 
 
 def _section(value: object, _: Entry) -> str:

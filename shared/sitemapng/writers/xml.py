@@ -75,7 +75,7 @@ def write_index(
 ) -> None:
     base = listing.files_base.url
     content = sitemapindex(name, ((base + part, date) for part, date in parts), styles)
-    if len(parts) > limits.MAX_URLS or len(content) > limits.MAX_BYTES:
+    if len(parts) > limits.MAX_INDEX_ENTRIES or len(content) > limits.MAX_BYTES:
         raise SitemapError(f"{len(parts):,} files are too many for one index: use fewer sections")
     files.write(name, content)
 

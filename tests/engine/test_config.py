@@ -1,0 +1,69 @@
+import pytest
+
+from sitemapng import Pipeline, SitemapError, load_config, parse_config
+from support import BASE
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"base-url": BASE}, "unknown option 'base-url'. Did you mean 'base_url'?"),
+        ({"GZIP": True}, "Did you mean 'gzip'?"),
+        ({"zzz": 1}, "Choose from: allowed_hosts, base_url,"),
+        ({"gzip": "sometimes"}, "option 'gzip': expected true or false, got text"),
+        ({"cache_max_age": -1}, "option 'cache_max_age': expected a whole number >= 0"),
+        ({"base_url": "example.org"}, "option 'base_url' cannot be 'example.org'"),
+        ({"sections": {"a/b": ["x"]}}, "option 'sections' cannot be 'a/b'"),
+        ({"exclude": ["!"]}, "option 'exclude' cannot be"),
+        ({"ledger": True}, "option 'ledger': expected a path"),
+        ({"ledger": "l", "publish_ledger": True}, "not both"),
+        ({"indexnow_key": "../x"}, "option 'indexnow_key'"),
+        ({"providers": {"a": {}}}, "providers.a has no 'type'"),
+        ({"providers": {"a": {"type": "lsit"}}}, "Did you mean 'list'?"),
+        ({"providers": {"a": {"type": "list"}}}, "option 'providers.a.path' is required"),
+        (
+            {"providers": {"a": {"type": "list", "path": "x", "secton": "s"}}},
+            "Did you mean 'section'?",
+        ),
+        (
+            {"providers": {"a": {"type": "filesystem", "path": ".", "dates": "mtim"}}},
+            "Did you mean 'mtime'?",
+        ),
+        (
+            {"writers": {"a": {"type": "xml", "filename": "../a.xml"}}},
+            "writers.a: option 'filename'",
+        ),
+        (
+            {"transforms": {"a": {"type": "rules", "rules": [{"match": "x", "prioirty": 1}]}}},
+            "unknown option 'transforms.a.rules[0].prioirty'. Did you mean 'priority'?",
+        ),
+        (
+            {"transforms": {"a": {"type": "rewrite", "pattern": "a", "replacement": r"\2"}}},
+            "transforms.a: option 'replacement' cannot be",
+        ),
+    ],
+)
+def test_a_bad_option_is_named_with_its_cure(options, message):
+    with pytest.raises(SitemapError) as raised:
+        Pipeline(parse_config({"base_url": BASE} | options))
+    assert message in str(raised.value)
+
+
+def test_paths_are_relative_to_the_file_as_windows_saves_it(tmp_path):
+    path = tmp_path / "sitemapng.toml"
+    path.write_bytes(b'\xef\xbb\xbfoutput = "public"\r\nexclude = "a/"\r\n')
+    assert load_config(path).output == tmp_path / "public"
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"gzip = yes", "line 1"),
+        ("gzip = true".encode("utf-16"), "Save it as UTF-8"),
+        (b"a=" + b"[" * 9999, ""),
+    ],
+)
+def test_a_broken_file_is_named(tmp_path, content, message):
+    (tmp_path / "site.toml").write_bytes(content)
+    with pytest.raises(SitemapError, match=f"site.toml: .*{message}"):
+        load_config(tmp_path / "site.toml")

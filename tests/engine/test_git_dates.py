@@ -1,0 +1,110 @@
+import random
+
+import pytest
+
+from sitemapng import Problems
+from sitemapng.freshness.git import History
+from support import commit, git, write_files
+
+
+def day(number):
+    return f"2024-01-{number:02}T10:00:00Z"
+
+
+def git_dates(folder, *names, problems=None):
+    history = History([str(folder / name) for name in names], None, problems or Problems())
+    return [history.date(str(folder / name)) for name in names]
+
+
+def test_odd_names_untracked_files_and_links(tmp_path):
+    names = ["docs/größe.md", 'docs/"q".md', "docs/new\nline.md", "docs/*.md", ":top.md", "-x.md"]
+    commit(tmp_path, day(1), {name: name for name in names})
+    commit(tmp_path, day(2), {"README.md": "Read me"})
+    (tmp_path / "docs/index.md").symlink_to("../README.md")
+    commit(tmp_path, day(3))
+    write_files(tmp_path, {"docs/untracked.md": "New", names[0]: "Edited, not committed"})
+    found = git_dates(tmp_path, *names, "docs/index.md", "docs/untracked.md")
+    assert found == [day(1)] * len(names) + [day(2), None]
+
+
+def test_a_pure_rename_is_no_change_even_from_another_folder(tmp_path):
+    commit(tmp_path, day(1), {"old/a.md": "A", "old/b.md": "B\n" * 50})
+    commit(tmp_path, day(2), {"old/a.md": "A2"})
+    git(tmp_path, "mv", "old", "doc")
+    commit(tmp_path, day(3))
+    git(tmp_path, "mv", "doc", "docs")
+    commit(tmp_path, day(4), {"docs/b.md": "B\n" * 51})
+    assert git_dates(tmp_path, "docs/a.md", "docs/b.md") == [day(2), day(4)]
+
+
+def test_an_edit_made_in_a_merge_counts_and_one_that_it_threw_away_does_not(tmp_path):
+    commit(tmp_path, day(1), {"a.md": "A", "b.md": "B", "c.md": "C"})
+    git(tmp_path, "switch", "-qc", "side")
+    commit(tmp_path, day(2), {"b.md": "Thrown away", "c.md": "Kept"})
+    git(tmp_path, "switch", "-q", "main")
+    git(tmp_path, "merge", "--no-ff", "--no-commit", "side")
+    commit(tmp_path, day(3), {"a.md": "Edited in the merge", "b.md": "B"})
+    assert git_dates(tmp_path, "a.md", "b.md", "c.md") == [day(3), day(1), day(2)]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_random_history_agrees_with_git_log_file_by_file(tmp_path, seed):
+    chance = random.Random(seed)
+    names = [f"docs/{number}.md" for number in range(12)]
+    commit(tmp_path, day(1), {name: name for name in names})
+    git(tmp_path, "branch", "side")
+    for number in range(2, 26):
+        branch, other = chance.sample(["main", "side"], 2)
+        git(tmp_path, "switch", "-q", branch)
+        if chance.random() < 0.3:
+            git(
+                tmp_path,
+                "merge",
+                "-q",
+                "--no-ff",
+                "-X",
+                "ours",
+                "-m",
+                "merge",
+                other,
+                date=day(number),
+            )
+        else:
+            commit(
+                tmp_path,
+                day(number),
+                {name: f"{name} {number}" for name in chance.sample(names, 2)},
+            )
+    expected = [git(tmp_path, "log", "-1", "--format=%cI", "--", name)[:19] + "Z" for name in names]
+    assert git_dates(tmp_path, *names) == expected
+
+
+def test_a_nested_repository_has_its_own_history(tmp_path):
+    commit(tmp_path, day(1), {"docs/a.md": "A"})
+    commit(tmp_path / "docs/part", day(2), {"b.md": "B"})
+    assert git_dates(tmp_path, "docs/a.md", "docs/part/b.md") == [day(1), day(2)]
+
+
+def test_a_shallow_clone_that_holds_the_whole_history_knows_its_dates(tmp_path):
+    commit(tmp_path / "origin", day(1), {"a.md": "A"})
+    git(tmp_path, "clone", "-q", "--depth", "1", (tmp_path / "origin").as_uri(), "clone")
+    assert git_dates(tmp_path / "clone", "a.md") == [day(1)]
+
+
+def test_the_users_git_settings_change_nothing(tmp_path, monkeypatch):
+    commit(tmp_path, day(1), {"docs/a.md": "A"})
+    for name, value in [("log.showRoot", "false"), ("color.ui", "always"), ("log.follow", "true")]:
+        git(tmp_path, "config", name, value)
+    monkeypatch.setenv("GIT_DIR", "/nowhere")
+    assert git_dates(tmp_path, "docs/a.md") == [day(1)]
+
+
+@pytest.mark.parametrize("trouble", ["no git command", "no commit"])
+def test_without_git_there_is_no_date_and_no_warning(tmp_path, monkeypatch, trouble):
+    git(write_files(tmp_path, {"a.md": "A"}), "init", "-q")
+    if trouble == "no git command":
+        commit(tmp_path, day(1))
+        monkeypatch.setenv("PATH", "")
+    problems = Problems()
+    assert git_dates(tmp_path, "a.md", problems=problems) == [None]
+    assert [(problem.code, problem.level) for problem in problems] == [("no-git", "info")]

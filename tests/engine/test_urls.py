@@ -1,0 +1,110 @@
+import random
+import re
+from urllib.parse import quote, unquote
+
+import pytest
+
+from sitemapng.model.patterns import Patterns
+from sitemapng.model.urls import BaseUrl, UrlError, clean_url, identity, path_of_file
+from support import BASE, dump, urls
+
+DOCS = BaseUrl("https://example.org/docs")
+ALPHABET = "aZ09 -._~!$&'()*+,;=:@%?#[]<>\"\\^`{|}äß日😀/"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("/a", "https://example.org/a"),
+        ("a", "https://example.org/docs/a"),
+        ("./a/../b/", "https://example.org/docs/b/"),
+        ("%2e%2e/x", "https://example.org/x"),
+        ("//example.org/a", "https://example.org/a"),
+        ("example.org/docs/a", "https://example.org/docs/a"),
+        ("  HTTPS://Example.ORG:443  ", "https://example.org/"),
+        ("http://example.org:8080/a#top", "http://example.org:8080/a"),
+        ("/a b/ä?q=ü&r=1 2", "https://example.org/a%20b/%C3%A4?q=%C3%BC&r=1%202"),
+        ("/a%20b%26c%c3%a4", "https://example.org/a%20b%26c%c3%a4"),
+        ("/100%", "https://example.org/100%25"),
+        ("https://bücher.example/", "https://xn--bcher-kva.example/"),
+        ("http://[::1]:8000/a", "http://[::1]:8000/a"),
+    ],
+)
+def test_the_clean_form(text, expected):
+    assert DOCS.resolve(text) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "mailto:a@example.org",
+        "javascript:alert(1)",
+        "https://",
+        "https://a b/",
+        "https://example.org:port/",
+        "https://user:secret@example.org/",
+        "/a\nb",
+        "/\ud800",
+        "/" + "a" * 2048,
+        "/" + "ä" * 400,
+    ],
+)
+def test_what_no_sitemap_can_hold(text):
+    with pytest.raises(UrlError):
+        DOCS.resolve(text)
+
+
+def test_scope_is_by_whole_segments_and_by_identity():
+    assert DOCS.below("https://example.org/docs/a") == "a"
+    assert DOCS.below("https://example.org/%64ocs/a%20b") == "a%20b"
+    for outside in ("https://example.org/docs2/", "http://example.org/docs/", BASE):
+        assert DOCS.below(outside) is None
+
+
+def test_spellings_that_count_once_and_those_that_do_not():
+    assert identity(BASE + "%c3%a4%7E/index.html") == identity(BASE + "%C3%A4~/")
+    assert identity(BASE + "a%26b") == identity(BASE + "a&b")
+    for one, other in [
+        ("a%2Fb", "a/b"),
+        ("a", "a/"),
+        ("A", "a"),
+        ("?a%26b", "?a&b"),
+        ("%FE", "%FF"),
+    ]:
+        assert identity(BASE + one) != identity(BASE + other)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_cleaning_is_idempotent_and_gives_only_legal_characters(seed):
+    chance = random.Random(seed)
+    for _ in range(2000):
+        text = "/x" + "".join(chance.choices(ALPHABET, k=chance.randrange(12)))
+        url = DOCS.resolve(text)
+        assert re.fullmatch(r"([A-Za-z0-9._~!$&'()*+,;=:@/?-]|%[0-9A-Fa-f]{2})+", url)
+        assert DOCS.resolve(url) == clean_url(url) == url
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_file_name_comes_back_from_the_xml(tmp_path, seed):
+    chance = random.Random(seed)
+    names = {"f" + "".join(chance.choices(ALPHABET[:-1], k=8)) for _ in range(500)}
+    spellings = [BASE + encode(name) for name in names for encode in (path_of_file, quote)]
+    assert dump(tmp_path, spellings) == []
+    listed = urls(tmp_path / "out/sitemap.xml")
+    assert sorted(unquote(url.removeprefix(BASE)) for url in listed) == sorted(names)
+
+
+@pytest.mark.parametrize(
+    ("patterns", "matched", "spared"),
+    [
+        (["private/"], ["private/", "a/private/b.html"], ["private.html", "privateer/"]),
+        (["/private"], ["private", "private/a/"], ["a/private/"]),
+        (["*.pdf"], ["a/b.pdf", "b.pdf?v=1"], ["pdf/"]),
+        ("tag/*\n# comment\n!tag/keep/\n", ["tag/a/", "tag/a.html"], ["tag/keep/"]),
+        (["/"], ["", "index.html"], ["a/"]),
+        (["größe/", "a%20b/"], ["gr%C3%B6%C3%9Fe/", "a%20b/"], [""]),
+    ],
+)
+def test_patterns(patterns, matched, spared):
+    assert [path for path in matched + spared if Patterns(patterns).match(path)] == matched

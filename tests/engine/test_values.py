@@ -1,0 +1,213 @@
+from datetime import UTC, date, datetime, timedelta, timezone
+from decimal import Decimal
+
+import pytest
+
+from sitemapng import Entry, SitemapError
+from sitemapng.model.dates import AmbiguousDateError, parse_date
+from support import BASE, alternates, dates, dump, pipeline, url_elements, urls
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [
+        (date(2024, 2, 29), "2024-02-29"),
+        (datetime(2024, 5, 1, 9, 30, 5, 999), "2024-05-01T09:30:05Z"),
+        (datetime(2024, 5, 1, 1, tzinfo=timezone(timedelta(hours=2))), "2024-04-30T23:00:00Z"),
+        ("2024-05-01T09:30:00.000Z", "2024-05-01T09:30:00Z"),
+        ("2024-05-01 09:30", "2024-05-01T09:30:00Z"),
+        ("2024-05-01T09:30:00-0500", "2024-05-01T14:30:00Z"),
+        ("Wed, 01 May 2024 09:30:00 GMT", "2024-05-01T09:30:00Z"),
+        ("5/13/2024 9:30 PM", "2024-05-13T21:30:00Z"),
+        (1714555800, "2024-05-01T09:30:00Z"),
+        ("1714555800000", "2024-05-01T09:30:00Z"),
+        ("05/05/2024", "2024-05-05"),
+        ("1999-12-31", "1999-12-31"),
+        *[
+            (text, "2024-05-01")
+            for text in (
+                " 2024-5-1",
+                "2024/05/01",
+                "20240501",
+                "01.05.2024",
+                "1 May 2024",
+                "May 1st, 2024",
+                "1-May-24",
+            )
+        ],
+    ],
+)
+def test_date_spellings(value, expected):
+    assert parse_date(value) == expected
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "2023-02-29",
+        "2024-05",
+        "May 2024",
+        "yesterday",
+        "45413",
+        "09:30",
+        0,
+        True,
+        "1970-01-01",
+        "1 May 2024 9:30 CST",
+    ],
+)
+def test_no_part_of_a_date_is_invented(value):
+    with pytest.raises(ValueError):
+        parse_date(value)
+
+
+@pytest.mark.parametrize("text", ["01/02/2024", "1-2-24", "01/02/2024 10:00"])
+def test_dates_that_read_two_ways(text):
+    with pytest.raises(AmbiguousDateError):
+        parse_date(text)
+    assert parse_date(text, "dmy").startswith("2024-02-01")
+    assert parse_date(text, "mdy").startswith("2024-01-02")
+
+
+def rows_dated(*texts):
+    return [{"url": f"/{at}", "lastmod": text} for at, text in enumerate(texts)]
+
+
+def test_one_clear_date_settles_the_order_of_a_table(tmp_path):
+    dump(tmp_path, rows_dated("01/02/2024", "13/02/2024", "03/04/2024"))
+    found = dates(tmp_path / "out/sitemap.xml")
+    assert list(found.values()) == ["2024-02-01", "2024-02-13", "2024-04-03"]
+
+
+@pytest.mark.parametrize(
+    ("texts", "message"),
+    [
+        (["2024-01-01", "01/02/2024"], "row 2: the date '01/02/2024' could be day first"),
+        (["13/02/2024", "02/13/2024"], "row 2: the date '02/13/2024' does not fit the order dmy"),
+    ],
+)
+def test_an_unsettled_order_is_an_error_and_nothing_is_written(tmp_path, texts, message):
+    with pytest.raises(SitemapError, match=message):
+        dump(tmp_path, rows_dated(*texts))
+    assert not (tmp_path / "out").exists()
+
+
+def test_the_future_is_no_date_but_today_in_any_zone_is(tmp_path):
+    now = datetime(2024, 5, 1, 12, tzinfo=UTC)
+    warnings = dump(tmp_path, rows_dated("2024-05-02", "2024-05-03", "2024-05-01T12:00:01Z"), now)
+    assert list(dates(tmp_path / "out/sitemap.xml").values()) == ["2024-05-02", None, None]
+    assert len(warnings) == 2
+
+
+@pytest.mark.parametrize(
+    ("field", "value"),
+    [
+        ("lastmod", "soon"),
+        ("lastmod", ["2024-01-01"]),
+        ("priority", 1.5),
+        ("priority", float("inf")),
+        ("priority", True),
+        ("changefreq", "often"),
+        ("id", 0),
+        ("id", "a-b"),
+        ("id", 2**70),
+        ("lang", "english"),
+        ("enabled", "perhaps"),
+        ("section", "../up"),
+        ("size", -1),
+        ("title", {"a": 1}),
+        ("alternates", {"english": "/b"}),
+        ("alternates", "{not json"),
+        ("images", [7]),
+        ("videos", {"title": "No thumbnail"}),
+        ("news", "yes"),
+    ],
+)
+def test_a_bad_value_names_its_row_and_the_page_is_listed_without_it(tmp_path, field, value):
+    (warning,) = dump(tmp_path, ["/first", {"url": "/a", field: value}])
+    assert warning.startswith(f"provider 'rows', row 2: {field.removesuffix('s')}")
+    assert len(url_elements(tmp_path / "out/sitemap.xml")[BASE + "a"]) == 1
+
+
+def test_values_as_databases_and_spreadsheets_give_them(tmp_path):
+    rows = [
+        {"URL": "/a", "Priority": "0,25", "Change Frequency": " DAILY", "Last Modified": "NULL"},
+        {"url": "/b", "priority": Decimal("1"), "lastmod": "0000-00-00 00:00:00", "enabled": 1},
+        {"url": "/c", "priority": "80%", "title": "", "enabled": None},
+        {"url": "/off", "enabled": 0},
+        {"url": "/hidden", "robots": "NoIndex"},
+    ]
+    assert dump(tmp_path, rows) == []
+    elements = url_elements(tmp_path / "out/sitemap.xml").values()
+    assert [[child.text for child in element] for element in elements] == [
+        [BASE + "a", "daily", "0.25"],
+        [BASE + "b", "1.0"],
+        [BASE + "c", "0.8"],
+    ]
+
+
+def test_a_url_that_cannot_be_listed_is_a_warning_that_shows_no_password(tmp_path):
+    rows = [
+        "/ok",
+        "https://else.example/",
+        "https://me:secret@example.org/",
+        {"title": "x"},
+        {"url": 5},
+    ]
+    warnings = dump(tmp_path, rows)
+    assert urls(tmp_path / "out/sitemap.xml") == [BASE + "ok"]
+    assert len(warnings) == 4
+    assert "secret" not in "".join(warnings)
+
+
+def test_a_flood_of_warnings_is_folded(tmp_path):
+    warnings = dump(tmp_path, [{"url": f"/{n}", "priority": 9} for n in range(1000)])
+    assert len(warnings) == 51
+    assert warnings[-1] == "and 950 more of the kind 'bad-priority'"
+
+
+def test_duplicates_merge_and_a_veto_wins(tmp_path):
+    rows = [
+        {"url": "/a%7E", "lastmod": "2024-01-01", "priority": 0.5},
+        {"url": "/a~", "lastmod": "2023-01-01"},
+        {"url": "/secret"},
+        {"url": "/secret#top", "enabled": False},
+    ]
+    for order in (rows, rows[::-1]):
+        assert pipeline(tmp_path, order).dump().summary.endswith("2 duplicates merged")
+        (element,) = url_elements(tmp_path / "out/sitemap.xml").values()
+        assert [child.text for child in element] == [BASE + "a~", "2024-01-01", "0.5"]
+
+
+def test_a_providers_own_entries_are_not_changed(tmp_path):
+    entry = Entry(url="/a", lastmod=date(2024, 1, 1))
+    dump(tmp_path, [entry])
+    assert entry == Entry(url="/a", lastmod=date(2024, 1, 1))
+    assert dates(tmp_path / "out/sitemap.xml") == {BASE + "a": "2024-01-01"}
+
+
+def test_alternates_become_one_reciprocal_set_of_listed_pages(tmp_path):
+    named = {"de": "/de", "fr": "/fr", "it": "/absent", "es": "/es", "ja": "https://example.jp/"}
+    rows = [
+        {"url": "/en", "lang": "EN_us", "alternates": named},
+        "/de",
+        {"url": "/fr", "alternates": {"fr": "/fr", "de": "/%64e"}},
+        {"url": "/es", "enabled": False},
+        {"url": "/alone", "alternates": {"en": "/alone", "de": "/absent-too"}},
+    ]
+    assert dump(tmp_path, rows, default_language="fr") == []
+    versions = {"en-US": BASE + "en", "de": BASE + "de", "fr": BASE + "fr"}
+    expected = versions | {"ja": "https://example.jp/", "x-default": BASE + "fr"}
+    assert alternates(tmp_path / "out/sitemap.xml") == dict.fromkeys(versions.values(), expected)
+
+
+def test_two_pages_for_one_language_lose_their_alternates(tmp_path):
+    rows = [{"url": url, "alternates": {"en": url, "de": "/de"}} for url in ("/a", "/b")]
+    (warning,) = dump(tmp_path, [*rows, "/de"])
+    assert "both claim to be the 'en' version" in warning
+    assert alternates(tmp_path / "out/sitemap.xml") == {}
+
+
+def test_an_exclude_pattern_that_names_a_source_file_is_pointed_out(tmp_path):
+    (warning,) = dump(tmp_path, ["/secret/"], exclude=["secret.md"])
+    assert "Patterns match URL paths" in warning

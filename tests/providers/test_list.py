@@ -1,0 +1,88 @@
+import gzip
+
+import pytest
+
+from sitemapng import SitemapError
+from support import BASE, dates, dump, url_elements, urls, write_files
+
+CLEAN = "url,lastmod,priority\n/a,2024-02-13,0.5\n/größe,2024-02-01,\n"
+EXPECTED = {BASE + "a": "2024-02-13", BASE + "gr%C3%B6%C3%9Fe": "2024-02-01"}
+
+
+def read(folder, content, name="list.csv", **options):
+    write_files(folder, {name: content if isinstance(content, bytes) else content.encode()})
+    return dump(folder, providers={"list": {"type": "list", "path": name} | options})
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", " | "),
+        "\ufeff" + CLEAN,
+        gzip.compress(CLEAN.encode(), mtime=0),
+        "sep=;\nURL;Last Modified;Priority\n/a;13.02.2024;0,5\n/größe;01.02.2024;\n",
+        'Our URLs, 2024\n,,\n"Loc","LastMod","Priority"\n\n'
+        '"/a","2/13/2024","0.5"\n,,\n/größe,2/1/2024\n',
+        ",priority,lastmod,url,\n0,.5,13 Feb 2024,/a,\n1,,1 Feb 2024,/größe,\n",
+        CLEAN + CLEAN,
+        '{"URL": "/a", "lastmod": "2024-02-13", "priority": 0.5}\r\n\r\n'
+        '{"url": "/größe", "lastmod": "2024/02/01"}',
+    ],
+)
+def test_a_table_as_people_save_it_gives_the_same_result(tmp_path, content):
+    assert read(tmp_path, content) == []
+    sitemap = tmp_path / "out/sitemap.xml"
+    assert dates(sitemap) == EXPECTED
+    assert url_elements(sitemap)[BASE + "a"][2].text == "0.5"
+
+
+def test_text_has_a_url_on_each_line_and_a_title_is_not_one(tmp_path):
+    content = f'All our pages\n# comment\n\n  {BASE}a,b;c \n"/quoted"\nguide/\nexample.org/bare\n'
+    (warning,) = read(tmp_path, content, "list.txt")
+    assert warning.startswith("list.txt, row 1: 'All our pages' is skipped")
+    paths = ["a,b;c", "bare", "guide/", "quoted"]
+    assert urls(tmp_path / "out/sitemap.xml") == [BASE + path for path in paths]
+
+
+def test_rows_are_named_by_their_line_and_a_total_is_no_url(tmp_path):
+    content = 'Title\nurl,title,prioirty,lastmod\n/a,"two\nlines",,\n/b,,,soon\nTotal,2,,\n'
+    assert sorted(read(tmp_path, content)) == [
+        "list.csv, row 5: lastmod 'soon' is not a whole date, such as 2024-05-01; it is ignored",
+        "list.csv, row 6: 'Total' is skipped. If it is a URL, start it with / or ./",
+        "list.csv: the column 'prioirty' is not an entry field and is ignored. "
+        "Did you mean 'priority'?",
+    ]
+    assert urls(tmp_path / "out/sitemap.xml") == [BASE + "a", BASE + "b"]
+
+
+def test_options_settle_what_the_file_cannot(tmp_path):
+    content = "url\tlastmod\n/größe\t01/02/2024\n".encode("utf-16")
+    assert read(tmp_path, content, encoding="utf-16", date_order="mdy") == []
+    assert list(dates(tmp_path / "out/sitemap.xml").values()) == ["2024-01-02"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("url,lastmod\n/a,01/02/2024\n", "list.csv, row 2: the date '01/02/2024' .* date_order"),
+        ("/a,2024-01-01\n", "row 1: .* no header above it names a 'url' column"),
+        ("page,title\n/a,A\n", "row 1: .* no header above it names a 'url' column"),
+        ("url,priority\n/a,0,5\n", "row 2: it has more cells than the header"),
+        ('url,title\n/a,"open\n/b,B\n', "row 2: check its double quotes"),
+        ("url,loc\n/a,/b\n", "the columns 'url' and 'loc' both mean 'url'"),
+        ('{"url": "/a"}\n{"url": \n', "row 2: each line must be one JSON object"),
+        ('[{"url": "/a"}]', "holds a JSON array"),
+        (CLEAN.encode("cp1252"), "is not utf-8 text"),
+        (CLEAN.encode("utf-16-le"), "is not utf-8 text"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "damaged or incomplete gzip"),
+        pytest.param("/" + "a" * 5_000_000, "a line of over 4,000,000", id="long line"),
+    ],
+)
+def test_a_file_that_cannot_be_read_safely_is_refused_with_the_cause(tmp_path, content, message):
+    with pytest.raises(SitemapError, match=message):
+        read(tmp_path, content)
+    assert not (tmp_path / "out").exists()
