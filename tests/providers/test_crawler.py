@@ -224,9 +224,17 @@ def test_robots_txt_is_honoured(serve, crawl):
             "/private": html(),
         }
     )
-    assert crawl(server) == ({"/"}, [])
+    assert crawl(server, max_pages=1) == ({"/"}, [])
     assert "/private" not in server.requests
     assert crawl(server, obey_robots=False) == ({"/", "/private"}, [])
+
+
+def test_a_page_that_is_not_requested_can_come_from_another_provider(tmp_path, serve):
+    server = serve({"/robots.txt": "User-agent: sitemapng\nDisallow: /a", "/": html("a", "b")})
+    provider = {"type": "crawler", "url": server.url, "skip": "b"}
+    assert dump(tmp_path, ["/a", "/b"], providers={"site": provider}) == []
+    assert urls(tmp_path / "out/sitemap.xml") == [BASE, f"{BASE}a", f"{BASE}b"]
+    assert server.requests == ["/robots.txt", "/"]
 
 
 @pytest.mark.parametrize(

@@ -70,7 +70,8 @@ class Crawl:
         self._respelled: list[Page] = []
         self._this_level: list[Link] = []
         self._next_level: list[Link] = []
-        self._requested = self._done = 0
+        self._forbidden: list[Entry] = []
+        self._queued = self._done = 0
         self._has_page = False
 
     def entries(self) -> Iterator[Entry]:
@@ -94,6 +95,7 @@ class Crawl:
                 runner.run(self._disconnect(client))
         if not self._has_page:
             raise SitemapError(f"the start page {self._options.url} leads to no HTML page")
+        yield from self._forbidden
         yield from (page.entry for page in self._respelled if page.preferred not in self._listed)
 
     async def _connect(self) -> Client:
@@ -119,14 +121,9 @@ class Crawl:
             # A redirect is no step further, so its target joins the level that is under way.
             while self._this_level:
                 links, self._this_level = sorted(self._this_level, key=attrgetter("url")), []
-                if len(links) > (room := options.max_pages - self._requested):
-                    self._fall_short(f"it reached max_pages = {options.max_pages}", links[room])
-                    yield from _in_batches(links[:room])
-                    return
-                self._requested += len(links)
-                yield from _in_batches(links)
-        if beyond := [link for link in self._next_level if self._may_request(link.url)]:
-            self._fall_short(f"it reached max_depth = {options.max_depth}", beyond[0])
+                yield from (links[at : at + _BATCH] for at in range(0, len(links), _BATCH))
+        if self._next_level:
+            self._fall_short(f"it reached max_depth = {options.max_depth}", self._next_level[0])
 
     def _seed(self, seed: str) -> str:
         with suppress(UrlError):
@@ -135,9 +132,30 @@ class Crawl:
         raise SitemapError(f"option 'seeds': '{for_display(seed)}' is not in the crawl's scope")
 
     def _add(self, link: Link, level: list[Link]) -> None:
-        if link.url not in self._seen and not self._skip.match(self._below(link.url)):
-            self._seen.add(link.url)
+        limit = self._options.max_pages
+        if link.url in self._seen or self._queued > limit:
+            return
+        self._seen.add(link.url)
+        if link.holder and self._skip and self._skip.match(self._below(link.url)):
+            return
+        if not self._rules.may_request(self._scope.served(link.url)):
+            self._forbid(link)
+            return
+        self._queued += 1
+        if self._queued > limit:
+            self._fall_short(f"it reached max_pages = {limit}", link)
+        else:
             level.append(link)
+
+    def _forbid(self, link: Link) -> None:
+        if link.holder is None:
+            self._report(link, "robots.txt forbids it. On your own site, set obey_robots = false.")
+        entry = Entry(link.url, source=link.url, reason="robots")
+        if self._rules.search_engines.allows(link.url):
+            # Unlike "robots", this does not overrule another provider that lists the page.
+            entry.reason, entry.detail = "draft", "robots.txt keeps this crawler from it"
+        if not link.guessed:
+            self._forbidden.append(entry)
 
     async def _visit_all(self, batch: list[Link], client: Client) -> dict[str, Outcome]:
         outcomes: dict[str, Outcome] = {}
@@ -157,8 +175,6 @@ class Crawl:
         return outcomes
 
     async def _visit(self, url: str, client: Client) -> Outcome:
-        if not self._may_request(url):
-            return Page(Entry(url, source=url, reason="robots"))
         served, limit, wanted = self._scope.served(url), self._options.max_bytes, self._wants(url)
         answer = await client.get(served, limit, lambda kind: wanted or kind in HTML_TYPES)
         if answer.response.status != 200:
@@ -195,8 +211,6 @@ class Crawl:
 
     def _settle_page(self, link: Link, page: Page) -> Iterator[Entry]:
         entry = page.entry
-        if link.holder is None and not self._may_request(link.url):
-            self._report(link, "robots.txt forbids it. On your own site, set obey_robots = false.")
         if not self._rules.search_engines.allows(entry.url):
             entry.leave_out("robots")
         for spelling in sorted(page.links - self._known_links):
@@ -248,9 +262,6 @@ class Crawl:
             )
         self._context.problems.warn("incomplete-crawl", message)
 
-    def _may_request(self, url: str) -> bool:
-        return self._rules.may_request(self._scope.served(url))
-
     def _wants(self, url: str) -> bool:
         """Whether `files` asks for a URL, should it turn out to be no HTML."""
         if not self._files:
@@ -260,7 +271,3 @@ class Crawl:
 
     def _below(self, url: str) -> str:
         return self._context.base.below(url) or ""
-
-
-def _in_batches(links: list[Link]) -> Iterator[list[Link]]:
-    return (links[start : start + _BATCH] for start in range(0, len(links), _BATCH))
