@@ -46,7 +46,7 @@ class Joomla:
         self.category(3, "world", parent_id=2)
         self.category(4, "asia", parent_id=3)
         self.category(5, "misc")
-        self.item(1, "", "", parent_id=0, access=0)
+        self.item(1, "", "", parent_id=0, access=0, language="")
         self.item(101, "home", "featured", home=1)
         self.extension("com_content", sef_ids=int(version > 3))
         self.add("languages", lang_code="en-GB", sef="en", published=1, access=1)
@@ -250,6 +250,12 @@ def test_an_article_on_the_home_page_has_the_base_url(site):
     site.database.execute(f"update j_menu set link = '{CONTENT}article&id=1' where home = 1")
     site.article(1, "welcome")
     assert dates(site.dump()) == {BASE: "2020-01-01T10:00:00Z"}
+
+
+def test_without_the_language_filter_there_is_one_home_page(site):
+    site.item(102, "start", "article&id=1", home=1, language="en-GB")
+    site.article(1, "welcome", language="en-GB")
+    assert site.paths(sef=True, sef_rewrite=True) == {"", "start"}
 
 
 def test_further_access_levels_can_count_as_public(site):

@@ -103,17 +103,9 @@ class JoomlaProvider(DatabaseSettings, frozen=True, kw_only=True):
 
 def _menu_pages(site: Site, router: Router, context: Context) -> Iterator[Page]:
     """Whether another component's page is there for a guest cannot be told from here."""
-    own_homes = {item.language for item in site.menu if item.home} if site.multilingual else set()
     for item in site.menu:
         language = site.language_of(item.language)
         if item.view not in _LIST_VIEWS and (not item.home or item.view == "article"):
-            continue
-        # With several languages, a home page that is not the site's own is never shown.
-        if item.home and (
-            item.language == ALL_LANGUAGES and language in own_homes
-            if site.multilingual
-            else item.language != ALL_LANGUAGES
-        ):
             continue
         entry = Entry(
             context.base.url + router.menu_item(item, language),

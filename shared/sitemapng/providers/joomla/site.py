@@ -58,7 +58,6 @@ class Site:
         self._check_tables()
         self.categories = self._read_categories()
         menu = list(self._select("menu"))
-        self.menu = self._read_menu(menu)
         settings = self._read_settings()
         content = settings.get(("component", "", "com_content"), {})
         # Menu items have had a publishing window since version 4.
@@ -72,6 +71,7 @@ class Site:
         language_filter = language_filter or {}
         self.omits_default_code = _is_on(language_filter.get("remove_default_prefix"))
         self._associates = self.multilingual and _is_on(language_filter.get("item_associations", 1))
+        self.menu = self._read_menu(menu)
         # The code in URLs, by language tag.
         self.language_codes: dict[str, str] = {
             row["lang_code"].strip(): row["sef"]
@@ -150,20 +150,25 @@ class Site:
             if row["published"] == 1 and row["client_id"] == 0 and self._is_current(row)
         }
         # Joomla finds an item by walking down its path, so each ancestor must be published.
-        return [self._menu_item(row) for id, row in live.items() if _lineage(id, live.get)]
+        items = [self._menu_item(row) for id, row in live.items() if _lineage(id, live.get)]
+        if any(item.home and item.language == self.default_language for item in items):
+            # Joomla demands a home page for all languages, and then never shows it.
+            return [item for item in items if not item.home or item.language != ALL_LANGUAGES]
+        return items
 
     def _menu_item(self, row: Row) -> MenuItem:
         link = row["link"].replace("&amp;", "&")
         query = dict(parse_qsl(link.partition("?")[2]))
         is_content = row["type"] == "component" and query.get("option") == "com_content"
         shown = query.get("id", "").partition(":")[0]
+        language = row["language"].strip()
         return MenuItem(
             id=row["id"],
             title=row["title"],
             path=row["path"],
             link=link,
-            language=row["language"].strip() if row["language"] else ALL_LANGUAGES,
-            home=bool(row["home"]),
+            language=language,
+            home=bool(row["home"]) and (self.multilingual or language == ALL_LANGUAGES),
             public=row["access"] in self._levels,
             robots=parameters(row["params"]).get("robots") or None,
             view=query.get("view") if is_content else None,
