@@ -8,6 +8,7 @@ import tomllib
 import pytest
 from playwright.sync_api import expect
 
+from sitemapng.registry import COMMON_OPTIONS, plugin_types
 from support import BASE, sitemapng, snapshot, urls, write_files
 
 HOSTILE = "<img src=x onerror=alert(1)><script>alert(2)</script>"
@@ -182,6 +183,54 @@ def test_errors_stand_beside_their_fields(admin, tmp_path):
         {"match": ["blog/"], "priority": 0.5},
         {"match": ["shop/"], "priority": 0.7},
     ]
+
+
+def test_instances_are_edited_and_deleted_and_passwords_stay_out_of_sight(admin, tmp_path):
+    database = """
+    [providers.db]
+    type = "sql"
+    url = "postgresql://me:hunter2@db/shop"  # read-only account
+    query = "select 1"
+    """
+    write_files(tmp_path, {"sitemapng.toml": CONFIG + database})
+    admin.start()
+    visit(admin, "Plugins")
+    button(admin, "Edit provider db").click()
+    url = admin.get_by_label("URL", exact=True)
+    assert "hunter2" not in admin.content() + url.input_value()
+    url.fill(url.input_value().replace("/shop", "/store"))
+    button(admin, "Save").click()
+    button(admin, "Delete provider news").click()
+    button(admin, "Delete").click()
+    add(admin, "rewrite transform", Pattern="^x")
+    expect(button(admin, "Edit transform rewrite")).to_be_visible()
+
+    text = (tmp_path / "sitemapng.toml").read_text()
+    assert '"postgresql://me:hunter2@db/store"  # read-only account' in text
+    assert text.startswith("# Our shop.") and "news" not in text
+    assert config_in(tmp_path)["transforms"]["rewrite"]["replacement"] == ""
+
+
+def test_typing_replaces_a_saved_secret(admin, tmp_path):
+    write_files(tmp_path, {"sitemapng.toml": 'indexnow_key = "old-key-1234"'})
+    admin.start()
+    admin.get_by_label("IndexNow key").click()
+    admin.keyboard.type("new-key-5678\n")
+    expect(admin.get_by_text("Settings saved.")).to_be_visible()
+    assert config_in(tmp_path) == {"indexnow_key": "new-key-5678"}
+
+
+def test_every_installed_type_has_a_field_for_each_option(admin):
+    admin.start()
+    visit(admin, "Plugins")
+    for kind in COMMON_OPTIONS:
+        for found in plugin_types(kind):
+            button(admin, f"Add {found.name} {kind[:-1]}").click()
+            for option in found.schema["properties"].values():
+                help_text = option.get("description", "").replace("`", "")
+                expect(admin.get_by_role("dialog")).to_contain_text(help_text)
+            assert admin.get_by_placeholder("As JSON").count() == 0, found.name
+            button(admin, "Cancel").click()
 
 
 def test_the_table_searches_sorts_filters_and_pages(admin, tmp_path):

@@ -19,6 +19,7 @@ from sitemapng.web.admin.configfile import Snapshot, read_for_edit, read_snapsho
 from sitemapng.web.admin.jobs import Jobs, TaskName
 from sitemapng.web.admin.passwords import Passwords
 from sitemapng.web.admin.refusals import Conflict, FieldErrors
+from sitemapng.web.admin.replay import can_replay, is_current
 from sitemapng.web.admin.switches import with_switch
 
 _SHOWN_BYTES = 100_000
@@ -77,7 +78,8 @@ class Api:
             config = snapshot.config()
             if store_path(config).exists():
                 try:
-                    entries = table.overview(config)
+                    enough = is_current(config) or can_replay(config)
+                    entries = table.overview(config) | {"enough_to_export": enough}
                 except SitemapError as error:
                     entries = {"error": str(error)}
         return {"version": snapshot.version, "jobs": jobs, "entries": entries}

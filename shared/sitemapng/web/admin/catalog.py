@@ -61,7 +61,7 @@ def without_passwords(table: dict[str, Any], passwords: Passwords) -> dict[str, 
 
 
 def catalog() -> dict[str, Any]:
-    described: dict[str, Any] = {"settings": settings_schema()}
+    described: dict[str, Any] = {"settings": _for_browser(settings_schema())}
     for kind in COMMON_OPTIONS:
         described[kind] = [
             {

@@ -34,7 +34,7 @@ def with_settings(old: Snapshot, changes: Table, passwords: Passwords) -> Table:
         if config.output and config.state_path.resolve().is_relative_to(config.output.resolve()):
             raise SitemapError(
                 "option 'output' would publish the config and the stored entries. "
-                "Choose a folder of its own, such as public."
+                "Choose a folder of its own, such as public, or set the state folder outside it."
             )
 
     settings = {name: value for name, value in table.items() if name not in COMMON_OPTIONS}

@@ -13,22 +13,27 @@ _SECRET_WORD = (
 _SECRET_NAME = re.compile(
     rf"(?<![a-z])({_SECRET_WORD})(?![a-z])|password|passwd|secret|token|(api|access|private)key"
 )
-_INSIDE_TEXT = (
-    # Up to the last @, since people do not encode the ones in their passwords.
-    re.compile(r"://[^\s/:@]*:(?!\d+/)([^\n]+)@|://[^\s/:@]*:([^\s@]+)@(?=[\w.-]+[:/])"),
-    re.compile(r"\bhttps?://([^\s/:@?#]+)@"),
-    # A setting in a query or a connection string, which may be encoded as a whole.
-    re.compile(
-        r"(?:(?<![a-z])(?:pass|pwd|key|sig|auth)|password|passwd|secret|token|apikey)"
-        r"""(?:\s*=\s*(\{[^}]*\}|'[^']*'|"[^"]*"|[^\s&;]+)|%3D([^\s&]+))""",
-        re.I,
-    ),
-    re.compile(r"%3BPWD%3D([^\s&]+)|\b(?:Bearer|Authorization: \w+) (\S+)", re.I),
-)
+_SETTING = r"(?:password|passwd|(?<![a-z])pwd|secret|token|apikey)"
+_VALUE = r"""(\{[^}]*\}|'[^']*'|"[^"]*"|[^\s&;]+)"""
+# In each, the group that matches is the password.
+_INSIDE_TEXT = [
+    re.compile(pattern, re.I)
+    for pattern in (
+        # Up to the last @, since people do not encode their passwords. A web port is none.
+        r"(?:https?://[^\s/:]*:(?!\d+/)|(?<!http)(?<!https)://[^\s/:]*:)([^\n]+)@",
+        r"https?://([^\s/:@?#]+)@",
+        # A setting in a query or a connection string, which may be encoded as a whole.
+        rf"(?:{_SETTING}\s*=\s*|(?<![a-z])(?:pass|key|sig|signature|auth)=){_VALUE}",
+        rf"(?:{_SETTING}|%3BPWD)%3D((?:(?!%3B)[^\s&])+)",
+        r"(?:\bBearer|\b(?:Authorization|Cookie|[\w-]{1,40}-(?:Key|Token)):) ([^\n]+)",
+    )
+]
 _MARK = re.compile(r"\[hidden-[0-9a-f]{10}\]")
 
 
 def looks_secret(name: str) -> bool:
+    if name.endswith(("_env", "_file", "_path")):
+        return False
     return bool(_SECRET_NAME.search(re.sub("(?<=[a-z])(?=[A-Z])", "_", name).lower()))
 
 
@@ -64,6 +69,8 @@ class Passwords:
         """A message may quote an option, or a password on its own."""
         known = {form for v in self._by_mark.values() for form in (str(v), unquote(str(v)))}
         known |= {repr(form)[1:-1] for form in known}
+        # A driver that misreads an unencoded password quotes a piece of it as the host.
+        known |= {piece for form in known for piece in re.findall(r"[^@/:;\s'\"{}]{4,}", form)}
         for password in sorted(known, key=len, reverse=True):
             # A very short one would otherwise be found inside ordinary words.
             edges = ("", "") if len(password) > 5 else (r"(?<!\w)", r"(?!\w)")

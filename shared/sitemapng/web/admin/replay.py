@@ -17,7 +17,15 @@ from sitemapng.model.entry import Entry
 from sitemapng.model.problems import Problems, SitemapError
 from sitemapng.pipeline import Pipeline
 from sitemapng.registry import Instance
-from sitemapng.store import SWITCHES, decode_batch, open_store, read_facts, save_run, sources_digest
+from sitemapng.store import (
+    SWITCHES,
+    decode_batch,
+    open_store,
+    options_digest,
+    read_facts,
+    save_run,
+    sources_digest,
+)
 
 
 class _Recorder:
@@ -52,6 +60,15 @@ class _Silent:
 
     def entries(self, context: Context) -> Iterable[Row]:
         return ()
+
+
+def is_current(config: Config) -> bool:
+    """Whether the stored entries were settled with these options."""
+    try:
+        with open_store(config) as database:
+            return bool(read_facts(database)["options"] == options_digest(config))
+    except SitemapError:
+        return False
 
 
 def can_replay(config: Config) -> bool:

@@ -49,10 +49,13 @@ def with_switch(table: Table, url: str, option: str, value: Any) -> Table:
     return table | {"transforms": transforms}
 
 
-def can_switch(entry: Entry) -> bool:
-    """Whether nothing but a switch keeps the entry out."""
-    by_switch = entry.reason == "excluded" and entry.detail == f"a rule of '{SWITCHES}'"
-    return entry.reason is None or by_switch
+def is_switched_off(entry: Entry, rule: Table) -> bool:
+    """Whether a switch left out the stored entry. Merging duplicates can lose the detail."""
+    if entry.reason != "excluded":
+        return False
+    return entry.detail == f"a rule of '{SWITCHES}'" or (
+        entry.detail is None and rule.get("enabled") is False
+    )
 
 
 def _rules(transforms: Table) -> list[Table] | None:

@@ -12,7 +12,7 @@ from sitemapng.config import Config
 from sitemapng.model.entry import REASONS, Entry
 from sitemapng.store import decode_batch, open_store, options_digest, read_facts
 from sitemapng.web.admin.refusals import Conflict
-from sitemapng.web.admin.switches import can_switch, switches_in
+from sitemapng.web.admin.switches import is_switched_off, switches_in
 
 PAGE_SIZE = 50
 
@@ -160,7 +160,8 @@ def _rows(database: sqlite3.Connection, config: Config, ids: list[int]) -> list[
             {"row": row},
         ).fetchone()
         entry = batch(first)[row - first]
-        switchable = can_switch(entry)
+        rule = switches.get(entry.url, {})
+        switchable = not reason or entry.reason is None or is_switched_off(entry, rule)
         return {
             "id": row,
             "url": entry.url,
@@ -171,7 +172,7 @@ def _rows(database: sqlite3.Connection, config: Config, ids: list[int]) -> list[
             "lastmod": entry.lastmod,
             "dated_by": entry.explain_date(),
             "priority": priority,
-            "priority_set": "priority" in switches.get(entry.url, {}),
+            "priority_set": "priority" in rule,
             "listed": not reason,
             "switchable": switchable,
             "why": ("switched off" if reason else "listed") if switchable else entry.explain(),

@@ -15,8 +15,8 @@ from sitemapng.files.staged import StagedFileSet
 from sitemapng.model.problems import Problems, SitemapError
 from sitemapng.pipeline import Export, Pipeline
 from sitemapng.registry import Instance
-from sitemapng.store import load_run, open_store, options_digest, read_facts
-from sitemapng.web.admin.replay import can_replay, collect_and_store
+from sitemapng.store import load_run, open_store, read_facts
+from sitemapng.web.admin.replay import can_replay, collect_and_store, is_current
 
 Result = dict[str, Any]
 _EXAMPLES = 100
@@ -60,11 +60,10 @@ TASKS: dict[str, Callable[[Config, Problems, Progress], Result]] = {
 
 
 def _current_run(config: Config, problems: Problems, progress: Progress) -> Run:
-    with suppress(SitemapError):
-        with open_store(config) as database:
-            is_current = read_facts(database)["options"] == options_digest(config)
-        if is_current:
-            progress("load", 0)
+    if is_current(config):
+        progress("load", 0)
+        # It refuses once the ledger has moved on, which settling again cures.
+        with suppress(SitemapError):
             return load_run(config)
     return collect_and_store(config, problems, progress, replay=can_replay(config))
 
@@ -73,6 +72,7 @@ def _current_run(config: Config, problems: Problems, progress: Progress) -> Run:
 def _leaving_no_folder(pipeline: Pipeline) -> Iterator[None]:
     """A dry run stages its files in the output, and makes that folder if it must."""
     outputs = [pipeline.sites.of_writer(w.common).output for w in pipeline.plugins.writers]
+    outputs += [path.parent for path in (pipeline.config.ledger, pipeline.config.report) if path]
     folders = {above for output in filter(None, outputs) for above in (output, *output.parents)}
     absent = sorted((folder for folder in folders if not folder.exists()), reverse=True)
     try:

@@ -2,10 +2,14 @@
 // for "not set". Those that hold further fields have `parts()`, to find the place of an error.
 
 import { button, fill, h, newId } from "./dom.js";
+import { described } from "./parts.js";
 import { labelOf } from "./words.js";
 
-const LONG_TEXT = /^(query|sql|template|script)$/;
+const LONG_TEXT = /^(query|sql|script)$/;
+const LINE_TYPES = ["string", "integer", "number"];
 const isTable = (value) => value?.constructor === Object;
+// Other text goes to the server as it is, which says what is wrong with it.
+const asNumber = (typed) => (/^-?\d{1,15}(\.\d+)?$/.test(typed) ? Number(typed) : typed);
 const unlessEmpty = (value) => (Object.keys(value).length ? value : null);
 
 // A labelled control, with its help and a place for its error.
@@ -14,7 +18,7 @@ export function field(name, schema, value, { required = false, label = labelOf(n
   const [id, helpId, errorId] = [newId(), newId(), newId()];
   const input = control.element;
   const error = h("p.error", { id: errorId });
-  const help = schema.description && h("p.help", { id: helpId }, schema.description);
+  const help = schema.description && h("p.help", { id: helpId }, described(schema.description));
   const mark = required && h("span.required", { "aria-hidden": "true" }, "required");
   input.id = id;
   input.setAttribute("aria-describedby", help ? `${errorId} ${helpId}` : errorId);
@@ -32,7 +36,7 @@ export function field(name, schema, value, { required = false, label = labelOf(n
     element,
     isChanged,
     // What the user did not touch goes back exactly as it came.
-    read: () => (isChanged() ? control.read() : (value ?? null)),
+    read: () => (isChanged() || value === undefined ? control.read() : value),
     parts: control.parts,
     showError(message) {
       fill(error, message);
@@ -46,16 +50,17 @@ export function fieldsOf(schema, values) {
   const known = schema.properties ?? {};
   const unknown = { description: "Not a known option. Empty this field to remove it." };
   return [...new Set([...Object.keys(known), ...Object.keys(values)])].map((name) =>
-    field(name, known[name] ?? unknown, values[name], { required: schema.required?.includes(name) }),
+    field(name, known[name] ?? unknown, values[name], {
+      required: schema.required?.includes(name),
+    }),
   );
 }
 
 function controlFor(name, outer, value, required) {
   const choices = (outer.anyOf ?? [outer]).filter((choice) => choice.type !== "null");
-  const lines = choices.find((c) => c.type === "array" && c.items?.type === "string");
+  const lines = choices.find((c) => c.type === "array" && LINE_TYPES.includes(c.items?.type));
   const schema = { ...outer, ...(choices.length === 1 ? choices[0] : {}) };
   const fits = (test) => value === null || test(value);
-  const isText = (item) => typeof item === "string";
   const isScalar = (item) => typeof item !== "object";
   if (schema.enum) return choice(schema.enum, schema.default, value, String);
   if (schema.type === "boolean") {
@@ -63,15 +68,17 @@ function controlFor(name, outer, value, required) {
       ? checkbox(schema.default, value)
       : choice([true, false], null, value, (v) => ({ true: "Yes", false: "No" })[v] ?? v);
   }
-  if (lines && fits((v) => [v].flat().every(isText))) return lineList(schema, value, required);
+  if (lines && fits((v) => [v].flat().every(isScalar))) {
+    return lineList({ ...outer, ...lines }, value, required);
+  }
   if (schema.items?.properties && fits((v) => Array.isArray(v) && v.every(isTable))) {
     return tableList(schema.items, value ?? [], required);
   }
   if (schema.properties && fits(isTable)) return table(schema, value ?? {});
   if (schema.type === "object" && fits(isTable)) {
-    return mapping(schema.additionalProperties ?? {}, value ?? {});
+    return mapping(name, schema.additionalProperties ?? {}, value ?? {});
   }
-  const plain = choices.every((c) => ["string", "integer", "number"].includes(c.type));
+  const plain = choices.every((c) => LINE_TYPES.includes(c.type));
   if (plain && fits(isScalar)) return text(name, schema, value, required, choices);
   return anything(schema, value);
 }
@@ -88,12 +95,17 @@ function text(name, schema, value, required, choices) {
     spellcheck: "false",
   });
   element.value = value ?? "";
+  // Nobody can see the mark of a saved password here, so typing replaces it.
+  if (schema.secret && value !== null) {
+    element.addEventListener("beforeinput", () => element.select(), { once: true });
+  }
   function read() {
     // Spaces count in a password and in a regular expression.
     const exact = schema.secret || ["pattern", "replacement"].includes(name);
     const typed = exact ? element.value : element.value.trim();
+    // A replacement must be given, and may be nothing.
     if (typed === "") return required && name === "replacement" ? "" : null;
-    return numeric && /^-?\d{1,15}(\.\d+)?$/.test(typed) ? Number(typed) : typed;
+    return numeric ? asNumber(typed) : typed;
   }
   return { element, read, wide };
 }
@@ -108,7 +120,11 @@ function checkbox(byDefault, value) {
 function choice(known, byDefault, value, say) {
   const values = [null, ...new Set([...known, value ?? known[0]])];
   const unset = byDefault == null ? "Not set" : `Default (${say(byDefault)})`;
-  const element = h("select", {}, values.map((v) => h("option", {}, v === null ? unset : say(v))));
+  const element = h(
+    "select",
+    {},
+    values.map((v) => h("option", {}, v === null ? unset : say(v))),
+  );
   element.selectedIndex = values.indexOf(value);
   return { element, read: () => values[element.selectedIndex] };
 }
@@ -121,7 +137,12 @@ function lineList(schema, value, required) {
     spellcheck: "false",
   });
   element.value = given;
-  const lines = () => element.value.split("\n").map((line) => line.trim()).filter(Boolean);
+  const typed = () =>
+    element.value
+      .split("\n")
+      .map((line) => line.trim())
+      .filter(Boolean);
+  const lines = () => (schema.items.type === "string" ? typed() : typed().map(asNumber));
   return { element, read: () => (required ? lines() : unlessEmpty(lines())) };
 }
 
@@ -129,7 +150,11 @@ function table(schema, values) {
   const fields = fieldsOf(schema, values);
   const set = () => fields.map((f) => [f.name, f.read()]).filter(([, value]) => value !== null);
   return {
-    element: h("div.grid", {}, fields.map((f) => f.element)),
+    element: h(
+      "div.grid",
+      {},
+      fields.map((f) => f.element),
+    ),
     read: () => unlessEmpty(Object.fromEntries(set())),
     parts: () => fields,
   };
@@ -146,8 +171,9 @@ function tableList(schema, values, required) {
   };
 }
 
-function mapping(schema, values) {
-  const { element, items } = repeated("row", Object.entries(values), ([name, value] = []) => {
+function mapping(option, schema, values) {
+  const noun = /^([a-z]+[^se])s$/.exec(option)?.[1] ?? "row";
+  const { element, items } = repeated(noun, Object.entries(values), ([name, value] = []) => {
     const key = field("name", { type: "string" }, name);
     const own = field("value", schema, value);
     return { element: h("div.grid", {}, key.element, own.element), key, own };
@@ -181,10 +207,14 @@ function repeated(noun, values, build) {
     list.append(row);
     return row;
   }
-  const add = button(`Add ${noun}`, () => {
-    append().querySelector("input, textarea, select").focus();
-    changed();
-  }, "small");
+  const add = button(
+    `Add ${noun}`,
+    () => {
+      append().querySelector("input, textarea, select").focus();
+      changed();
+    },
+    "small",
+  );
   values.forEach(append);
   return { element: h("div", {}, list, add), items };
 }
@@ -192,8 +222,13 @@ function repeated(noun, values, build) {
 // Whatever no other control can hold is typed as JSON, or else taken as text.
 function anything(schema, value) {
   const typed = Boolean(schema.type ?? schema.anyOf);
-  const element = h("input", { type: "text", placeholder: typed && "As JSON", spellcheck: "false" });
-  element.value = typeof value === "string" || value === null ? (value ?? "") : JSON.stringify(value);
+  const element = h("input", {
+    type: "text",
+    placeholder: typed && "As JSON",
+    spellcheck: "false",
+  });
+  element.value =
+    typeof value === "string" || value === null ? (value ?? "") : JSON.stringify(value);
   function read() {
     try {
       return JSON.parse(element.value);

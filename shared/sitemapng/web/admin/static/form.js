@@ -31,10 +31,13 @@ export function form(fields, submit, ...content) {
       if (place) place.showError(message);
       else unplaced.push(message);
     }
-    const again = error.status === 409 && "Saving again applies your changes to the file as it is now.";
-    fill(general, unplaced.map((message) => notice("bad", message, again)));
+    const again =
+      error.status === 409 && "Saving again applies your changes to the file as it is now.";
+    fill(
+      general,
+      unplaced.map((message) => notice("bad", message, again)),
+    );
     const first = element.querySelector(".error:not(:empty)")?.parentElement;
-    first?.closest("details")?.setAttribute("open", "");
     (first?.querySelector("input, select, textarea, button") ?? general).focus();
   }
   const element = h("form", { novalidate: true, onsubmit }, general, content);

@@ -33,7 +33,11 @@ export function missingSteps({ output }) {
 }
 
 export const stepList = (steps) =>
-  h("ul.steps", {}, steps.map(([view, text]) => h("li", {}, h("a", { href: `#${view}` }, text))));
+  h(
+    "ul.steps",
+    {},
+    steps.map(([view, text]) => h("li", {}, h("a", { href: `#${view}` }, text))),
+  );
 
 export function jobPanel() {
   const stage = h("strong", { role: "status" });
@@ -66,10 +70,16 @@ function endingOf(job) {
   return [
     job.status === "failed" && notice("bad", `The ${job.task} failed`, capital(job.error)),
     job.status === "cancelled" && notice("info", `The ${job.task} was cancelled`),
-    job.problems.length > 0 && h(
-      `details.notice.${warnings ? "warn" : "info"}`, { open: job.problems.length <= 3 },
-      h("summary", {}, counts.filter(Boolean).join(", ")),
-      h("ul", {}, job.problems.map((problem) => h("li", {}, problem.text))),
-    ),
+    job.problems.length > 0 &&
+      h(
+        `details.notice.${warnings ? "warn" : "info"}`,
+        { open: job.problems.length <= 3 },
+        h("summary", {}, counts.filter(Boolean).join(", ")),
+        h(
+          "ul",
+          {},
+          job.problems.map((problem) => h("li", {}, problem.text)),
+        ),
+      ),
   ];
 }

@@ -17,20 +17,35 @@ export const complain = (error) => toast(error.message, "bad");
 
 export function heading(title, lead, ...actions) {
   return h(
-    "div.heading", {},
+    "div.heading",
+    {},
     h("div", {}, h("h1", { tabindex: -1 }, title), h("p.muted", {}, lead)),
     actions,
   );
 }
 
 export const notice = (kind, title, ...rest) =>
-  h(`div.notice.${kind}`, {}, h("strong", {}, title), rest.map((part) => part && h("p", {}, part)));
+  h(
+    `div.notice.${kind}`,
+    {},
+    h("strong", {}, title),
+    rest.map((part) => part && h("p", {}, part)),
+  );
+
+// A plugin's description, in which backticks mark code.
+export const described = (text) =>
+  text.split("`").map((piece, at) => (at % 2 ? h("code", {}, piece) : piece));
 
 export const empty = (title, ...rest) => h("div.card.empty", {}, h("h2", {}, title), rest);
 
 export function tiles(counts) {
   const tile = ([label, value]) =>
-    h("div", {}, h("dt", {}, label), h("dd", {}, typeof value === "number" ? number(value) : value));
+    h(
+      "div",
+      {},
+      h("dt", {}, label),
+      h("dd", {}, typeof value === "number" ? number(value) : value),
+    );
   return h("dl.card.tiles", {}, Object.entries(counts).map(tile));
 }
 
@@ -39,7 +54,8 @@ export function openDialog(title, ...content) {
   const id = newId();
   const close = button("×", () => dialog.close(), "quiet.icon", { "aria-label": "Close" });
   const dialog = h(
-    "dialog", { "aria-labelledby": id, onclose: () => dialog.remove() },
+    "dialog",
+    { "aria-labelledby": id, onclose: () => dialog.remove() },
     h("header", {}, h("h2", { id }, title), close),
     content,
   );

@@ -1,6 +1,15 @@
 // Numbers and names, for people.
 
-const SPELLINGS = { url: "URL", urls: "URLs", indexnow: "IndexNow", dir: "folder", id: "ID" };
+const SPELLINGS = {
+  api: "API",
+  dir: "folder",
+  env: "variable",
+  id: "ID",
+  indexnow: "IndexNow",
+  sef: "SEF",
+  url: "URL",
+  urls: "URLs",
+};
 
 export const number = (count) => count.toLocaleString("en");
 
@@ -10,7 +19,12 @@ export const plural = (count, one, many = `${one}s`) =>
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 export const labelOf = (option) =>
-  capital(option.split("_").map((word) => SPELLINGS[word] ?? word).join(" "));
+  capital(
+    option
+      .split("_")
+      .map((word) => SPELLINGS[word] ?? word)
+      .join(" "),
+  );
 
 export const moment = (iso) =>
   new Date(iso).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });

@@ -18,7 +18,15 @@ const COLUMNS = {
 };
 
 export function entryTable() {
-  const query = { search: "", status: "", section: "", provider: "", sort: "url", descending: false, page: 0 };
+  const query = {
+    search: "",
+    status: "",
+    section: "",
+    provider: "",
+    sort: "url",
+    descending: false,
+    page: 0,
+  };
   let stored;
   let lastPage = 0;
   let asked = 0;
@@ -49,7 +57,9 @@ export function entryTable() {
     const range = `${number(page * size + 1)}–${number(page * size + rows.length)} of `;
     fill(count, total > size && range, plural(total, "entry", "entries"));
     pager.hidden = lastPage === 0;
-    [...pager.children].forEach((step, at) => (step.ariaDisabled = page === (at < 2 ? 0 : lastPage)));
+    [...pager.children].forEach(
+      (step, at) => (step.ariaDisabled = page === (at < 2 ? 0 : lastPage)),
+    );
     for (const header of headers) {
       const sorted = header.dataset.column === query.sort;
       header.ariaSort = sorted ? (query.descending ? "descending" : "ascending") : null;
@@ -59,7 +69,9 @@ export function entryTable() {
   function filter(name) {
     const onchange = () => ask({ [name]: select.value });
     const select = h("select", { "aria-label": capital(name), onchange });
-    const offer = region(select, (choices) => choices.map(([value, text]) => h("option", { value }, text)));
+    const offer = region(select, (choices) =>
+      choices.map(([value, text]) => h("option", { value }, text)),
+    );
     function update(choices) {
       offer(choices);
       if (!choices.some(([value]) => value === query[name])) query[name] = "";
@@ -76,7 +88,7 @@ export function entryTable() {
 
   const search = h("input", {
     type: "search",
-    placeholder: "Search URLs and titles",
+    placeholder: "Search",
     "aria-label": "Search",
     maxlength: 2048,
     oninput() {
@@ -90,17 +102,24 @@ export function entryTable() {
     return h("th", { scope: "col", "data-column": sort }, button(label, reorder, "sort"));
   });
   const body = h("tbody");
-  const grid = h("table.entries", { "aria-label": "Entries" }, h("thead", {}, h("tr", {}, headers)), body);
+  const grid = h(
+    "table.entries",
+    { "aria-label": "Entries" },
+    h("thead", {}, h("tr", {}, headers)),
+    body,
+  );
   const count = h("p.muted", { role: "status" });
   const pager = h(
-    "div.pager", {},
+    "div.pager",
+    {},
     button("First", () => turnTo(0), "small"),
     button("Previous", () => turnTo(Math.max(0, query.page - 1)), "small"),
     button("Next", () => turnTo(Math.min(lastPage, query.page + 1)), "small"),
     button("Last", () => turnTo(lastPage), "small"),
   );
   const element = h(
-    "section.card.table", {},
+    "section.card.table",
+    {},
     h("div.toolbar", { role: "search" }, search, status.select, section.select, provider.select),
     grid,
     h("footer", {}, count, pager),

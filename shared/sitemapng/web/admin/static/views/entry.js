@@ -7,7 +7,9 @@ import { capital, readable } from "../words.js";
 
 export function entryRow(entry, base) {
   const origin = base.split("/", 3).join("/");
-  const path = readable(entry.url.startsWith(`${origin}/`) ? entry.url.slice(origin.length) : entry.url);
+  const path = readable(
+    entry.url.startsWith(`${origin}/`) ? entry.url.slice(origin.length) : entry.url,
+  );
   const why = h("span.badge");
   const error = h("p.error", { id: newId(), role: "alert" });
   const listed = h("input", {
@@ -53,18 +55,23 @@ export function entryRow(entry, base) {
   }
 
   const row = h(
-    "tr", {},
+    "tr",
+    {},
     h("td", {}, listed),
     h(
-      "th", { scope: "row" },
-      h("span.url", { title: entry.url }, path), why,
+      "th",
+      { scope: "row" },
+      h("span.url", { title: entry.url }, path),
+      why,
       entry.title && h("p.muted", {}, entry.title),
     ),
     h("td", {}, entry.section),
     h("td", { title: entry.origin }, entry.provider),
     h(
-      "td", {},
-      entry.lastmod && h("time", { datetime: entry.lastmod, title: entry.lastmod }, entry.lastmod.slice(0, 10)),
+      "td",
+      {},
+      entry.lastmod &&
+        h("time", { datetime: entry.lastmod, title: entry.lastmod }, entry.lastmod.slice(0, 10)),
       h("p.muted", {}, entry.dated_by),
     ),
     h("td", {}, priority, error),

@@ -8,9 +8,14 @@ import { isBusy, state } from "../state.js";
 import { capital, number, plural, readable } from "../words.js";
 
 const TONES = {
-  added: "good", write: "good", written: "good",
-  changed: "warn", warning: "warn",
-  removed: "bad", remove: "bad", error: "bad",
+  added: "good",
+  write: "good",
+  written: "good",
+  changed: "warn",
+  warning: "warn",
+  removed: "bad",
+  remove: "bad",
+  error: "bad",
 };
 
 export function exportView() {
@@ -20,18 +25,24 @@ export function exportView() {
   const job = jobPanel();
   const outcome = h("div.stack");
   const showOutcome = region(outcome, outcomeOf);
+  // A preview starts on arrival, or as soon as a task that is under way has ended.
+  let due = false;
   const lead = "See what would change, then write the files.";
   return {
     element: h(
-      "div", {},
+      "div",
+      {},
       heading("Export", lead, h("div.actions", {}, preview, publish)),
       h("div.stack", {}, job.element, outcome),
     ),
     update(arrived) {
+      due ||= arrived;
       const steps = missingSteps({ output: true });
       const last = state.jobs.export;
       const stored = state.entries?.stored;
-      const current = last?.version === state.config.version && (last.result?.stored ?? stored) === stored;
+      const current =
+        last?.version === state.config.version && (last.result?.stored ?? stored) === stored;
+      const hasEntries = Boolean(state.entries?.enough_to_export);
       const blocked = isBusy() || steps.length > 0 || Boolean(state.config.fault);
       const ready = !blocked && current && last.task === "preview" && last.status === "done";
       preview.ariaDisabled = String(blocked);
@@ -39,9 +50,10 @@ export function exportView() {
       preview.classList.toggle("primary", !ready);
       publish.classList.toggle("primary", ready);
       job.update(isBusy() ? (last ?? state.jobs.run) : current ? last : null);
-      showOutcome(steps, isBusy(), current ? last : null, Boolean(stored) && !state.entries.outdated);
+      showOutcome(steps, isBusy(), current ? last : null, hasEntries);
       // By itself only where no provider has to run: that can be a crawl of hours.
-      if (arrived && !blocked && !current && stored && !state.entries.outdated) start("preview");
+      if (due && !blocked && !current && hasEntries) start("preview");
+      due &&= isBusy();
     },
   };
 }
@@ -50,17 +62,27 @@ function outcomeOf(steps, busy, job, hasEntries) {
   if (steps.length) return empty("Before the first export", stepList(steps));
   if (busy) return [];
   if (job?.result) return (job.task === "preview" ? previewOf : exportOf)(job.result);
-  const runs = !hasEntries && " It runs the providers first where the config calls for that.";
+  const runs = !hasEntries && " This one has to run the providers first.";
   return !job && empty("No preview yet", h("p.muted", {}, "A preview publishes nothing.", runs));
 }
 
 function previewOf({ summary, folders, changes }) {
   const count = folders.reduce((sum, f) => sum + f.written.length + f.removed.length, 0);
   return [
-    notice("info", count ? `An export would change ${plural(count, "file")}` : "The published files are up to date", `${summary}.`),
+    notice(
+      "info",
+      count
+        ? `An export would change ${plural(count, "file")}`
+        : "The published files are up to date",
+      `${summary}.`,
+    ),
     changes.map(changesCard),
     folders.map(({ folder, written, removed, unchanged }) =>
-      card(`Files in ${folder}`, null, rows({ write: written, remove: removed, unchanged }, String)),
+      card(
+        `Files in ${folder}`,
+        null,
+        rows({ write: written, remove: removed, unchanged }, String),
+      ),
     ),
   ];
 }
@@ -70,7 +92,9 @@ function changesCard({ sitemap, is_new: isNew, error, ...kinds }) {
   const all = Object.entries(kinds);
   const more = all.reduce((sum, [, { count, examples }]) => sum + count - examples.length, 0);
   const counts = all.map(([kind, { count }]) => `${number(count)} ${kind}`).join(" · ");
-  const examples = Object.fromEntries(["removed", "changed", "added"].map((kind) => [kind, kinds[kind].examples]));
+  const examples = Object.fromEntries(
+    ["removed", "changed", "added"].map((kind) => [kind, kinds[kind].examples]),
+  );
   return card(
     `URLs in ${sitemap}`,
     isNew ? `A new sitemap: ${counts}` : counts,
@@ -85,8 +109,13 @@ function exportOf({ summary, folders, sitemaps, checks }) {
   return [
     notice("good", `Exported: ${plural(count, "file")} written`, `${summary}.`, address),
     folders.map(({ folder, written, removed, unchanged }) => {
-      const link = (name) => (removed.includes(name) ? name : button(name, () => showFile(folder, name), "link"));
-      return card(`Files in ${folder}`, "Choose a file to read it.", rows({ written, removed, unchanged }, link));
+      const link = (name) =>
+        removed.includes(name) ? name : button(name, () => showFile(folder, name), "link");
+      return card(
+        `Files in ${folder}`,
+        "Choose a file to read it.",
+        rows({ written, removed, unchanged }, link),
+      );
     }),
     checks.map(checkCard),
   ];
@@ -94,11 +123,15 @@ function exportOf({ summary, folders, sitemaps, checks }) {
 
 function checkCard({ folder, error, files, urls, errors, warnings, notes, findings }) {
   if (error) return notice("warn", `${folder} cannot be checked`, error);
-  const verdict = errors + warnings ? `${plural(errors, "error")}, ${plural(warnings, "warning")}` : "No errors or warnings";
+  const verdict =
+    errors + warnings
+      ? `${plural(errors, "error")}, ${plural(warnings, "warning")}`
+      : "No errors or warnings";
   const of = (severity) => findings.filter((finding) => finding.severity === severity);
   const describe = ({ message, url, file, line, cure }) =>
     h(
-      "div", {},
+      "div",
+      {},
       h("p", {}, capital(message)),
       h("p.muted", {}, [url, line ? `${file}, line ${line}` : file].filter(Boolean).join(" · ")),
       h("p.muted", {}, cure),
@@ -129,7 +162,8 @@ function card(title, lead, ...content) {
 }
 
 function rows(byKind, describe) {
-  const badge = (kind) => h(TONES[kind] ? `span.badge.${TONES[kind]}` : "span.badge", {}, capital(kind));
+  const badge = (kind) =>
+    h(TONES[kind] ? `span.badge.${TONES[kind]}` : "span.badge", {}, capital(kind));
   const items = Object.entries(byKind).flatMap(([kind, things]) =>
     things.map((thing) => h("li", {}, badge(kind), h("div", {}, describe(thing)))),
   );

@@ -3,7 +3,7 @@
 import { field, fieldsOf } from "../controls.js";
 import { button, h } from "../dom.js";
 import { changesOf, form } from "../form.js";
-import { complain, openDialog, toast } from "../parts.js";
+import { complain, described, openDialog, toast } from "../parts.js";
 import { change, state } from "../state.js";
 
 // Each item of a list is a row of controls, and a browser draws only so many quickly.
@@ -15,7 +15,8 @@ export function editInstance(kind, instance) {
   const schema = type?.schema ?? repairSchema(kind, instance.options);
   const values = { ...instance.options };
   if (type) delete values.type;
-  const long = Object.keys(values).find((key) => Array.isArray(values[key]) && values[key].length > MAX_ITEMS);
+  const isLong = (list) => list?.length > MAX_ITEMS && typeof list[0] === "object";
+  const long = Object.keys(values).find((key) => isLong(values[key]));
   if (long) {
     const cure = instance.name === "switches" ? "the table of entries" : state.config.file;
     return toast(`A form shows up to ${MAX_ITEMS} ${long}. Change these in ${cure}.`, "bad");
@@ -23,7 +24,7 @@ export function editInstance(kind, instance) {
   const options = fieldsOf(schema, values);
   const name = field(
     "$name",
-    { type: "string", description: "What the config and the table of entries call it." },
+    { type: "string", description: "Its name in the config." },
     instance.name ?? freeName(kind, instance.type),
     { required: true, label: "Name" },
   );
@@ -31,10 +32,10 @@ export function editInstance(kind, instance) {
   let version = state.config.version;
 
   async function save() {
-    const changes = changesOf(options);
+    const all = Object.fromEntries(options.map((option) => [option.name, option.read()]));
     const body = create
-      ? { kind, create, name: name.read() ?? "", changes: { type: instance.type, ...withRequired(changes) } }
-      : { kind, name: instance.name, changes };
+      ? { kind, create, name: name.read() ?? "", changes: { type: instance.type, ...all } }
+      : { kind, name: instance.name, changes: changesOf(options) };
     try {
       await change("instance", body, version);
     } catch (error) {
@@ -47,22 +48,31 @@ export function editInstance(kind, instance) {
     toast(`Saved ${body.name}.${kept ? " The default XML writer stays beside it." : ""}`);
   }
 
-  // A required option may be empty, as the replacement of a rewrite can.
-  const withRequired = (changes) => ("replacement" in schema.properties ? { replacement: "", ...changes } : changes);
   const noun = kind.slice(0, -1);
   const isCommon = (option) => type?.common.includes(option.name);
-  const grid = (fields) => h("div.grid", {}, fields.map((f) => f.element));
+  const grid = (fields) =>
+    h(
+      "div.grid",
+      {},
+      fields.map((f) => f.element),
+    );
   const common = options.filter(isCommon);
   const body = h(
-    "div.body", {},
-    type && h("p.muted", {}, type.description),
+    "div.body",
+    {},
+    type && h("p.muted", {}, described(type.description)),
     grid([...(create ? [name] : []), ...options.filter((option) => !isCommon(option))]),
     common.length > 0 && [h("h3", {}, `Options of every ${noun}`), grid(common)],
     JSON.stringify(values).includes("[hidden-") &&
-      h("p.help", {}, "Saved passwords are not shown. Leave one as it is to keep it, or type a new one in its place."),
+      h(
+        "p.help",
+        {},
+        "Saved passwords are not shown. Leave one as it is to keep it, or type a new one in its place.",
+      ),
   );
   const footer = h(
-    "footer", {},
+    "footer",
+    {},
     button("Cancel", () => dialog.close()),
     h("button.primary", { type: "submit" }, instance.name ? "Save" : `Add ${noun}`),
   );
@@ -83,20 +93,34 @@ export function confirmDelete(kind, instance) {
     }
   }
   const consequence =
-    (kind === "writers" && state.config.writers.length === 1 && "The default XML writer takes its place.") ||
-    (kind === "transforms" && instance.name === "switches" && "Every entry that you switched off is listed again.");
+    (kind === "writers" &&
+      state.config.writers.length === 1 &&
+      "The default XML writer takes its place.") ||
+    (kind === "transforms" &&
+      instance.name === "switches" &&
+      "Every entry that you switched off is listed again.");
   const dialog = openDialog(
     `Delete ${instance.name}?`,
     h("div.body", {}, h("p", {}, `This removes it and its options from ${file}. `, consequence)),
-    h("footer", {}, button("Cancel", () => dialog.close()), button("Delete", remove, "primary.danger")),
+    h(
+      "footer",
+      {},
+      button("Cancel", () => dialog.close()),
+      button("Delete", remove, "primary.danger"),
+    ),
   );
   dialog.classList.add("narrow");
 }
 
 // For an instance whose type is not installed: the type can be chosen, and the rest is kept.
 function repairSchema(kind, options) {
-  const type = { enum: state.catalog[kind].map((known) => known.name), description: "The type in the config is not installed." };
-  return { properties: { ...Object.fromEntries(Object.keys(options).map((key) => [key, {}])), type } };
+  const type = {
+    enum: state.catalog[kind].map((known) => known.name),
+    description: "The type in the config is not installed.",
+  };
+  return {
+    properties: { ...Object.fromEntries(Object.keys(options).map((key) => [key, {}])), type },
+  };
 }
 
 function freeName(kind, stem) {

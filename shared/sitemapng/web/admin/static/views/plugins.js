@@ -28,15 +28,25 @@ function section(kind) {
   const own = state.config[kind];
   const instances = own.length || kind !== "writers" ? own : [DEFAULT_WRITER];
   return h(
-    "section.card.kind", { "aria-label": capital(kind) },
+    "section.card.kind",
+    { "aria-label": capital(kind) },
     h("header", {}, h("h2", {}, capital(kind)), h("p.muted", {}, lead)),
     instances.length
-      ? h("ul.instances", {}, instances.map((instance) => instanceRow(kind, instance)))
+      ? h(
+          "ul.instances",
+          {},
+          instances.map((instance) => instanceRow(kind, instance)),
+        )
       : h("p.none.muted", {}, none),
     h(
-      "div.available", {},
+      "div.available",
+      {},
       h("h3", {}, `Add a ${kind.slice(0, -1)}`),
-      h("ul.types", {}, state.catalog[kind].map((type) => typeCard(kind, type))),
+      h(
+        "ul.types",
+        {},
+        state.catalog[kind].map((type) => typeCard(kind, type)),
+      ),
     ),
   );
 }
@@ -45,10 +55,13 @@ function instanceRow(kind, instance) {
   const named = (verb) => ({ "aria-label": `${verb} ${kind.slice(0, -1)} ${instance.name}` });
   const summary = instance.isDefault ? "The default: sitemap.xml" : summarise(instance.options);
   return h(
-    "li", {},
+    "li",
+    {},
     h(
-      "div", {},
-      h("strong", {}, instance.name), h("span.badge", {}, instance.type || "no type"),
+      "div",
+      {},
+      h("strong", {}, instance.name),
+      h("span.badge", {}, instance.type || "no type"),
       h("p.muted.summary", {}, summary),
     ),
     button("Edit", () => editInstance(kind, instance), "small", named("Edit")),
@@ -70,10 +83,18 @@ function summarise({ type, ...options }) {
 
 function typeCard(kind, type) {
   const content = [
-    h("span.name", {}, h("strong", {}, type.name), h("small", {}, `${type.package} ${type.version}`)),
+    h(
+      "span.name",
+      {},
+      h("strong", {}, type.name),
+      h("small", {}, `${type.package} ${type.version}`),
+    ),
     h("span.muted", {}, type.description),
   ];
   const add = () => editInstance(kind, { type: type.name, options: {} });
-  const label = { "aria-label": `Add ${type.name} ${kind.slice(0, -1)}`, "aria-description": type.description };
+  const label = {
+    "aria-label": `Add ${type.name} ${kind.slice(0, -1)}`,
+    "aria-description": type.description,
+  };
   return h("li", {}, button(content, add, "type", label));
 }

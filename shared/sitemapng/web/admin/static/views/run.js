@@ -16,7 +16,8 @@ export function runView() {
   const lead = "Collect the entries and decide which are listed. Nothing is published yet.";
   return {
     element: h(
-      "div", {},
+      "div",
+      {},
       heading("Run", lead, run),
       h("div.stack", {}, job.element, summary, table.element),
     ),
@@ -38,7 +39,11 @@ function summaryOf(entries, steps, firstRun) {
   if (entries.error) return notice("warn", "The stored entries cannot be shown", entries.error);
   return [
     entries.outdated &&
-      notice("warn", "The config has changed since this run", "Run again to see what it gives now."),
+      notice(
+        "warn",
+        "The config has changed since this run",
+        "Run again to see what it gives now.",
+      ),
     tiles({
       Listed: entries.listed,
       "Left out": entries.left_out,

@@ -55,8 +55,11 @@ export function settingsView() {
     version = state.config.version;
     fields = fieldsOf(withExamples(state.catalog.settings), state.config.settings);
     const buttons = h(
-      "div.savebar", {},
-      status, button("Discard", discard), h("button.primary", { type: "submit" }, "Save settings"),
+      "div.savebar",
+      {},
+      status,
+      button("Discard", discard),
+      h("button.primary", { type: "submit" }, "Save settings"),
     );
     fill(holder, form(fields, save, h("div.stack", {}, groups(fields)), buttons));
     fill(status);
@@ -65,7 +68,12 @@ export function settingsView() {
   holder.addEventListener("input", () => fill(status, isChanged() && "Unsaved changes"));
   addEventListener("beforeunload", (event) => isChanged() && event.preventDefault());
   return {
-    element: h("div", {}, heading("Settings", "A base URL and an output folder are all it takes."), holder),
+    element: h(
+      "div",
+      {},
+      heading("Settings", "A base URL and an output folder are all it takes."),
+      holder,
+    ),
     update() {
       if (version !== state.config.version && !isChanged()) build();
     },
@@ -87,9 +95,14 @@ function groups(fields) {
       ? names.flatMap((name) => fields.filter((field) => field.name === name))
       : fields.filter((field) => !grouped.includes(field.name));
     return h(
-      "section.card.group", {},
+      "section.card.group",
+      {},
       h("div", {}, h("h2", {}, title), h("p.muted", {}, lead)),
-      h("div.grid", {}, own.map((field) => field.element)),
+      h(
+        "div.grid",
+        {},
+        own.map((field) => field.element),
+      ),
     );
   });
 }

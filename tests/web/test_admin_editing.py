@@ -1,0 +1,200 @@
+"""Edits of sitemapng.toml change what they must, however the file is laid out."""
+
+import random
+import tomllib
+from copy import deepcopy
+
+import pytest
+
+from sitemapng import SitemapError
+from sitemapng.web.admin.configfile import read_for_edit, read_snapshot, save
+from sitemapng.web.admin.editing import rewritten
+from sitemapng.web.admin.forms import without_instance
+from sitemapng.web.admin.switches import with_switch
+
+TABLES = '''\
+# The site.
+base_url = 'https://example.org/'  # live
+exclude = [
+  "drafts/",  # not ready
+  # never
+  "tmp/",
+]
+
+# From the newsroom.
+[providers.news]
+type = "list"
+path = "news.csv"  # nightly
+
+# The shop.
+[providers."the shop"]
+type = "sql"
+query = """
+select url from page
+[not.a.header]
+# not a comment
+"""
+
+[transforms.tidy]
+type = "rules"
+
+[[transforms.tidy.rules]]
+match = "old/"  # gone
+enabled = false
+
+[[transforms.tidy.rules]]
+match = "new/"
+priority = 1.0
+'''
+DOTTED = """\
+# The site.
+providers.news.type = "list"
+base_url = "https://example.org/"
+providers . news . 'path' = "news.csv"
+transforms.tidy.type = "rules"
+transforms.tidy.rules = [{ match = "old/", enabled = false }]
+sections.blog = "blog/"
+gzip = true"""
+INLINE = """\
+# The site.
+providers = { news = { type = "list", path = "news.csv" }, more.type = "list" }
+transforms = {tidy = {type = "rules", rules = [{match = "old/", enabled = false}]}}
+"""
+SCATTERED = """\
+# The site.
+[providers.news]
+    type = "list"
+[transforms]
+    tidy = { type = "rules", rules = [
+        { match = "old/", enabled = false },
+    ] }
+[providers]
+    more.type = "list"
+[writers.xml.nested]
+    since = 2024-05-01
+[providers.news.headers]
+    Accept = "text/csv"
+"""
+LAYOUTS = {"tables": TABLES, "dotted": DOTTED, "inline": INLINE, "scattered": SCATTERED}
+AWKWARD = ['"]\n[x]\ny = "', "\\n\x1b\x00\x7f\r\n", "naïve \u2028 '''", "# no", 0.5, 7, True, ["a"]]
+
+
+def edited(text, edit):
+    table = tomllib.loads(text)
+    edit(table)
+    return rewritten(text, table)
+
+
+def test_one_value_changes_and_nothing_else():
+    def edit(table):
+        table["providers"]["news"]["path"] = "all.csv"
+
+    assert edited(TABLES, edit) == TABLES.replace("news.csv", "all.csv")
+
+
+def test_new_keys_come_before_the_comment_on_the_next_table():
+    def edit(table):
+        table["gzip"] = True
+        table["providers"]["news"]["section"] = "news"
+
+    expected = TABLES.replace('"tmp/",\n]\n', '"tmp/",\n]\ngzip = true\n')
+    assert edited(TABLES, edit) == expected.replace("nightly\n", 'nightly\nsection = "news"\n')
+
+
+def test_a_deleted_table_leaves_the_comment_on_the_next():
+    text = edited(TABLES, lambda table: table["providers"].pop("news"))
+    assert '# The shop.\n[providers."the shop"]' in text
+    assert "news.csv" not in text
+
+
+def test_comments_inside_a_list_stay():
+    text = edited(TABLES, lambda table: table["exclude"].append("beta/"))
+    assert text == TABLES.replace('"tmp/",\n', '"tmp/",\n  "beta/",\n')
+
+
+def test_a_switch_and_its_undoing_leave_the_file_as_it_was():
+    off = rewritten(TABLES, with_switch(tomllib.loads(TABLES), "/a", "enabled", False))
+    assert off.endswith('[[transforms.switches.rules]]\nurl = "/a"\nenabled = false\n')
+    assert rewritten(off, with_switch(tomllib.loads(off), "/a", "enabled", None)) == TABLES
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_any_series_of_edits_gives_the_wanted_values(layout, newline):
+    for seed in range(12):
+        chance = random.Random(seed)
+        text = LAYOUTS[layout].replace("\n", newline)
+        for step in range(25):
+            wanted = changed_at_random(tomllib.loads(text), chance, f"n{step}")
+            text = rewritten(text, wanted)
+            found = tomllib.loads(text)
+            assert found == wanted, (seed, text)
+            assert list(found.get("transforms", ())) == list(wanted.get("transforms", ()))
+            assert "# The site." in text
+            assert text.count("\n") == text.count(newline)
+
+
+def changed_at_random(table, chance, name):
+    table = deepcopy(table)
+    kind = chance.choice(["providers", "transforms", "writers"])
+    others = [other for other in table.get(kind, ()) if other != "switches"]
+    value = chance.choice(AWKWARD)
+    match chance.choice(["set", "unset", "create", "delete", "switch", "switch", "sections"]):
+        case "set":
+            options = table[kind][chance.choice(others)] if others else table
+            key = chance.choice(["path", "a b", "rules", "headers", "exclude"])
+            options[key] = chance.choice([value, {"k": value}, [{"k": value}, {"m": {"n": 1}}], []])
+        case "unset" if others:
+            options = table[kind][chance.choice(others)]
+            options.pop(chance.choice([*options, "absent"]), None)
+        case "create":
+            named = table.setdefault(kind, {})
+            named[name] = {"type": value}
+            if "switches" in named:
+                named["switches"] = named.pop("switches")
+        case "delete" if others:
+            return without_instance(table, kind, chance.choice(others))
+        case "switch":
+            option, value = chance.choice(["enabled", "priority"]), chance.choice([None, False, 1])
+            return with_switch(table, f"/{chance.randrange(3)}", option, value)
+        case "sections":
+            table["sections"] = {key: [value] for key in chance.sample(["blog", "a", "b"], 2)}
+    return table
+
+
+def test_the_bom_the_permissions_and_a_link_survive(tmp_path):
+    real, link = tmp_path / "real.toml", tmp_path / "sitemapng.toml"
+    real.write_bytes(b"\xef\xbb\xbf# Ours\r\ngzip = false\r\n")
+    real.chmod(0o600)
+    link.symlink_to(real)
+    save(read_snapshot(link), {"gzip": True, "output": "www"})
+    assert real.read_bytes() == b'\xef\xbb\xbf# Ours\r\ngzip = true\r\noutput = "www"\r\n'
+    assert link.is_symlink() and real.stat().st_mode & 0o777 == 0o600
+    assert sorted(tmp_path.iterdir()) == [real, link]
+
+
+def test_an_edit_made_while_saving_is_kept(tmp_path):
+    path = tmp_path / "sitemapng.toml"
+    seen = read_snapshot(path)
+    path.write_text("gzip = true\n")
+    with pytest.raises(SitemapError, match="changed elsewhere"):
+        save(seen, {"output": "www"})
+    assert path.read_text() == "gzip = true\n"
+    assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"base_url = \n", "not valid TOML.*line 1"),
+        ("gzip = true".encode("utf-16"), "not UTF-8"),
+        (b"[[providers]]\ntype = 'list'\n", "named tables"),
+        (b"#" * (3 << 20), "over 2 MiB"),
+    ],
+    ids=["syntax", "encoding", "shape", "size"],
+)
+def test_a_broken_file_cannot_be_edited(tmp_path, content, cause):
+    path = tmp_path / "sitemapng.toml"
+    path.write_bytes(content)
+    with pytest.raises(SitemapError, match=cause):
+        read_for_edit(path, read_snapshot(path).version)
