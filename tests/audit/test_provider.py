@@ -37,7 +37,7 @@ def test_a_live_index_is_read_through_gzip_and_text(tmp_path, site):
 
 def test_a_bad_value_is_a_warning_that_names_its_line(tmp_path):
     write_files(tmp_path, {"old.xml": urlset(dated("a", "soon"), url("Total", base=""), "<url/>")})
-    warnings = dump(tmp_path, providers=reading("old.xml"))
+    warnings = sorted(dump(tmp_path, providers=reading("old.xml")))
     assert [text.partition(":")[0] for text in warnings] == [f"old.xml, row {n}" for n in (3, 4, 5)]
     assert urls(tmp_path / "out/sitemap.xml") == [f"{BASE}a"]
 

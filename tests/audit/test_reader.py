@@ -60,15 +60,17 @@ def test_unpacking_stops_at_the_limit(tmp_path):
         urlset(url("a", "<a/>" * 60_000)),
         listing("a" * (2 << 20)),
         BASE + "a" * (2 << 20),
+        urlset(f"<!--{'a' * (6 << 20)}-->", url("a")),
     ],
-    ids=["deep", "wide", "long value", "long line"],
+    ids=["deep", "wide", "long value", "long line", "long comment"],
 )
 def test_an_endless_entry_is_refused(tmp_path, content):
     assert codes(check_files(tmp_path, {"sitemap.xml": content})) == {"too-large": 1}
 
 
-def test_too_many_entries_end_the_reading(tmp_path, monkeypatch):
-    monkeypatch.setattr(faults, "MAX_ENTRIES", 2)
+@pytest.mark.parametrize("limit", [("MAX_ENTRIES", 2), ("MAX_ELEMENTS", 4)])
+def test_too_many_entries_end_the_reading(tmp_path, monkeypatch, limit):
+    monkeypatch.setattr(faults, *limit)
     report = check_files(tmp_path, {"sitemap.xml": listing("a", "b", "c")}, pages=False)
     assert (codes(report), report.urls) == ({"too-large": 1}, 2)
 

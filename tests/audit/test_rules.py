@@ -192,7 +192,7 @@ CASES = [
     ),
     ("page-missing", built(page(), **{"sitemap.xml": listing("", "a/", "b/")}), built(page())),
     (
-        "page-missing",
+        "page-error",
         built(page(), **{"sitemap.xml": listing("", "a/", "404.html"), "404.html": page()}),
         built(page(), **{"404.html": page()}),
     ),

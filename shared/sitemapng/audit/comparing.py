@@ -1,6 +1,6 @@
 """The difference between two sets of sitemaps, however each is split into files."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 from zlib import crc32
@@ -8,8 +8,9 @@ from zlib import crc32
 from msgspec import Struct, json
 
 from sitemapng.audit.system import system_errors_explained
+from sitemapng.audit.text import printable
 from sitemapng.audit.values import read_url
-from sitemapng.files.shards import PARTITIONS, partitions_of
+from sitemapng.files.shards import partitions_of
 from sitemapng.files.spool import Spool
 from sitemapng.model.dates import AmbiguousDateError, parse_date
 from sitemapng.model.problems import SitemapError, plural
@@ -77,7 +78,8 @@ def diff(
         if skipped := before.unusable + after.unusable:
             warnings.append(f"{plural(skipped, 'URL')} not compared: not full http(s) URLs")
         old_count = new_count = 0
-        for was, now in zip(before.partitions(), after.partitions(), strict=True):
+        for partition in {*before.spool.counts, *after.spool.counts}:
+            was, now = before.load(partition), after.load(partition)
             old_count, new_count = old_count + len(was), new_count + len(now)
             added += [now[key].url for key in now.keys() - was.keys()]
             removed += [was[key].url for key in was.keys() - now.keys()]
@@ -95,7 +97,7 @@ def diff(
 class _Side:
     def __init__(self) -> None:
         self.files = self.unusable = 0
-        self._spool: Spool[int, _Page] = Spool(_Page)
+        self.spool: Spool[int, _Page] = Spool(_Page)
 
     def read(self, source: Source, skip: list[str]) -> list[Broken]:
         broken = []
@@ -105,21 +107,20 @@ class _Side:
             else:
                 self.files += 1
                 self._read_file(step)
-        self._spool.flush()
+        self.spool.flush()
         return broken
 
-    def partitions(self) -> Iterator[dict[str, _Page]]:
-        for partition in range(PARTITIONS):
-            unique: dict[str, _Page] = {}
-            for page in self._spool.load(partition):
-                if (first := unique.setdefault(identity(page.url), page)) is not page:
-                    dates = [date for date in (first.lastmod, page.lastmod) if date is not None]
-                    first.lastmod = max(dates, default=None)
-                    first.extensions = max(first.extensions, page.extensions)
-            yield unique
+    def load(self, partition: int) -> dict[str, _Page]:
+        unique: dict[str, _Page] = {}
+        for page in self.spool.load(partition):
+            if (first := unique.setdefault(identity(page.url), page)) is not page:
+                dates = [date for date in (first.lastmod, page.lastmod) if date is not None]
+                first.lastmod = max(dates, default=None)
+                first.extensions = max(first.extensions, page.extensions)
+        return unique
 
     def close(self) -> None:
-        self._spool.close()
+        self.spool.close()
 
     def _read_file(self, visit: Visit) -> None:
         batch: list[_Page] = []
@@ -138,7 +139,7 @@ class _Side:
         self._store(batch)
 
     def _store(self, batch: list[_Page]) -> None:
-        self._spool.scatter(partitions_of([identity(page.url) for page in batch]), batch)
+        self.spool.scatter(partitions_of([identity(page.url) for page in batch]), batch)
 
 
 def _lastmod(node: Node) -> str:
@@ -177,4 +178,5 @@ def _excuses(broken: list[Broken], source: Source, files_read: int, allowed: boo
 
 def _failure(broken: list[Broken], cure: str) -> SitemapError:
     more = f" (and {len(broken) - 1:,} more)" if len(broken) > 1 else ""
-    return SitemapError(f"{broken[0]}{more}. {_CURES.get(broken[0].code, cure)}".strip())
+    message = f"{broken[0]}{more}. {_CURES.get(broken[0].code, cure)}"
+    return SitemapError(printable(message.strip()))

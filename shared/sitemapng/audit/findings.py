@@ -1,15 +1,14 @@
 """What a check found. A million findings of one kind give a short list and a count."""
 
-import re
 from collections import Counter, defaultdict
 
 from msgspec import Struct
 
 from sitemapng.audit.rules import RULES, SEVERITIES, Severity
+from sitemapng.audit.text import without_credentials
 
 DEFAULT_EXAMPLES = 10
 _MAX_TEXT_LENGTH = 2_100
-_CREDENTIALS = re.compile(r"(?<=//)[^/?#]*@")
 
 
 class Finding(Struct, frozen=True):
@@ -104,8 +103,3 @@ class Findings:
     def _first(self, findings: list[Finding]) -> list[Finding]:
         ordered = sorted(findings, key=lambda found: (found.file, found.line or 0, found.url or ""))
         return ordered[: self.examples]
-
-
-def without_credentials(text: str) -> str:
-    """A report ends up in logs and pull requests."""
-    return _CREDENTIALS.sub("***@", text)

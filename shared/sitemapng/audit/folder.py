@@ -95,11 +95,11 @@ class FolderPages:
         is_html = file.lower().endswith(built.HTML_SUFFIXES)
         html = (self._folder / file).read_bytes() if is_html else b""
         objection = objection_of(read_directives(html, listed.url), listed.url)
-        if built.is_error_page(file):
-            objection = "page-missing", "it is the site's error page"
         # Under a sub-path, the folder's robots.txt is not the one that counts.
-        elif objection is None and not (self._base.path or self._robots.allows(listed.url)):
+        if objection is None and not (self._base.path or self._robots.allows(listed.url)):
             objection = DISALLOWED
+        if objection is None and built.is_error_page(file):
+            objection = "page-error", "by its name, it is an error page"
         self.verdicts.add(listed, objection, html)
 
     def _missing(self, listed: Listed, path: str) -> None:

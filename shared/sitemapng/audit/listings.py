@@ -9,7 +9,7 @@ from zlib import crc32
 from msgspec import Struct
 
 from sitemapng.audit.findings import Findings
-from sitemapng.files.shards import PARTITIONS, partitions_of
+from sitemapng.files.shards import partitions_of
 from sitemapng.files.spool import Spool
 from sitemapng.model.urls import identity
 
@@ -72,7 +72,7 @@ class Listings:
     def settle(self, belongs_here: Callable[[str], bool]) -> Iterator[Listed]:
         """Yield each URL once. An alternate for which `belongs_here` holds has to be listed."""
         self._flush()
-        for partition in range(PARTITIONS):
+        for partition in sorted({*self._urls.counts, *self._links.counts}):
             unique = self._without_duplicates(self._urls.load(partition))
             # A flat list beside an index makes each claim twice.
             links = {(link.url, link.target): link for link in self._links.load(partition)[::-1]}

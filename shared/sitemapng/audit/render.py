@@ -1,12 +1,12 @@
 """Reports and diffs as text. What came from a sitemap never becomes markup or a command."""
 
-import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from sitemapng.audit.comparing import Diff
 from sitemapng.audit.findings import Finding, Kind, Report
 from sitemapng.audit.rules import Severity
+from sitemapng.audit.text import printable
 from sitemapng.model.problems import plural
 from sitemapng.read.sitemap.sources import is_url
 
@@ -14,13 +14,6 @@ _ANNOTATION_LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
 # Three lists of this size fit into a comment on GitHub, which takes 65,536 characters.
 _MARKDOWN_CHARACTERS_OF_A_LIST = 18_000
 _MARKDOWN_URLS_OF_A_LIST = 100
-
-
-def printable(text: str) -> str:
-    """One line, with escapes for what a terminal or a CI runner would act on."""
-    if not text.isprintable():
-        text = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
-    return re.sub(r"^(\s*:)(?=:)|(##)(?=\[)", r"\g<0>\\", text)
 
 
 def summary(report: Report) -> str:

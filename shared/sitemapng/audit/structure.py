@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Callable
 
-from sitemapng.audit.findings import without_credentials
 from sitemapng.audit.grammar import EXTENSIONS, OTHER_NAMESPACES, Element
+from sitemapng.audit.text import without_credentials
 from sitemapng.audit.values import XML_SPACE, Verdict
 from sitemapng.model.problems import nearest
 from sitemapng.read.sitemap.tree import PREFIXES, Node

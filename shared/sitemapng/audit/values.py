@@ -14,7 +14,7 @@ Judge = Callable[[str], Verdict]
 
 XML_SPACE = " \t\n\r"
 _is_plain_url = re.compile(
-    r"https?://(?:[a-z0-9-]{1,63}\.){1,8}[a-z]{2,63}/(?:[-\w~/]|(?<!/)\.){0,1400}", re.A
+    r"https?://(?:[a-z0-9-]{1,63}\.){1,8}[a-z]{2,63}/[-\w.~/]{0,1400}", re.A
 ).fullmatch
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
 _NEEDS_ENCODING = re.compile(r'[ "<>\\^`{|}\[\]]|%(?![0-9A-Fa-f]{2})|#(?=.*#)')
@@ -30,7 +30,7 @@ _UTC_LENGTH = len("2024-05-01T09:30:00Z")
 
 def read_url(text: str) -> tuple[str | None, Verdict]:
     """The clean form of a URL, if it has one, and what is wrong with its spelling."""
-    if _is_plain_url(text):
+    if _is_plain_url(text) and "/." not in text:
         return text, None
     text = text.strip(XML_SPACE)
     if not text:

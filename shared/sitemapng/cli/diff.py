@@ -9,6 +9,7 @@ import msgspec
 from sitemapng import audit
 from sitemapng.audit import render
 from sitemapng.audit.system import system_errors_explained
+from sitemapng.audit.text import printable
 from sitemapng.cli.check import allow_host_option, echo_json
 from sitemapng.cli.options import base_url_option
 from sitemapng.cli.reporting import say
@@ -28,7 +29,7 @@ def _percent(_: click.Context, __: click.Parameter, value: str | None) -> float 
 
 def tell_warnings(result: audit.Diff) -> None:
     for warning in result.warnings:
-        say(f"{click.style('Warning:', fg='yellow')} {render.printable(warning)}")
+        say(f"{click.style('Warning:', fg='yellow')} {printable(warning)}")
 
 
 @click.command()

@@ -27,7 +27,9 @@ USUAL_NAMES = (
     "sitemap.txt",
 )
 _ANNOUNCEMENT = re.compile(r"^[ \t]*sitemap[ \t]*:[ \t]*(\S+)", re.I | re.M)
-_NAMES_A_FILE = re.compile(r"(\.(xml|txt|gz|php|aspx?|ashx|rss|atom)|/sitemap[^/]*|\?.*)$", re.I)
+_NAMES_A_FILE = re.compile(
+    r"(\.(xml|txt|gz|php|aspx?|ashx|rss|atom)|/sitemap([-_.][^/]*)?|\?.*)$", re.I
+)
 _MAX_ROBOTS_BYTES = 512 << 10
 
 

@@ -55,7 +55,7 @@ class Tree:
         self._open: list[Node] = []
         self._done: list[Node] = []
         self._entry_depth = 1
-        self._elements = 0
+        self._elements = self._earlier_elements = 0
         self._parser = parser = expat.ParserCreate(namespace_separator=" ")
         parser.buffer_text = True
         parser.XmlDeclHandler = self._declaration
@@ -66,8 +66,14 @@ class Tree:
         parser.EndElementHandler = self._end
 
     def __iter__(self) -> Iterator[Node]:
+        position = waiting = 0
         for piece in self._pieces:
             yield from self._feed(piece)
+            # expat reads an unfinished tag or comment again with every piece.
+            waiting = waiting + len(piece) if self._parser.CurrentByteIndex <= position else 0
+            position = max(position, self._parser.CurrentByteIndex)
+            if waiting > 2 * faults.MAX_VALUE_LENGTH:
+                raise Fault("too-large", "a tag or comment is over 2 MiB, so the rest is not read")
         yield from self._feed("", final=True)
 
     def _feed(self, piece: str, *, final: bool = False) -> Iterator[Node]:
@@ -125,7 +131,10 @@ class Tree:
             self._open[-1].children.append(node)
         elif len(self._open) == self._entry_depth:
             self._done.append(node)
+            self._earlier_elements += self._elements
             self._elements = 0
+            if self._earlier_elements > faults.MAX_ELEMENTS:
+                raise Fault("too-large", "it has too many elements, so the rest is not read")
 
     def _name(self, expanded: str) -> str:
         if len(self._names) > _MAX_NAMES:
