@@ -73,7 +73,10 @@ class Listings:
         """Yield each URL once. An alternate for which `belongs_here` holds has to be listed."""
         self._flush()
         for partition in sorted({*self._urls.counts, *self._links.counts}):
-            unique = self._without_duplicates(self._urls.load(partition))
+            unique: dict[str, Listed] = {}
+            for listed in self._without_duplicates(self._urls.load(partition)):
+                page = unique.setdefault(identity(listed.url), listed)
+                page.alternates = page.alternates or listed.alternates
             # A flat list beside an index makes each claim twice.
             links = {(link.url, link.target): link for link in self._links.load(partition)[::-1]}
             for link in links.values():
@@ -90,27 +93,26 @@ class Listings:
         self._links.close()
 
     def _flush(self) -> None:
-        urls, links = self._new_urls, self._new_links
+        # Already here, or one URL listed a million times would fill one partition.
+        urls, links = self._without_duplicates(self._new_urls), self._new_links
         self._urls.scatter(partitions_of([identity(listed.url) for listed in urls]), urls)
         self._links.scatter(partitions_of([identity(link.target) for link in links]), links)
         self._urls.flush()
         self._links.flush()
         self._new_urls, self._new_links = [], []
 
-    def _without_duplicates(self, mentions: list[Listed]) -> dict[str, Listed]:
-        unique: dict[str, Listed] = {}
+    def _without_duplicates(self, mentions: list[Listed]) -> list[Listed]:
         firsts: dict[tuple[str, str, int | None], Listed] = {}
         for listed in mentions:
             key = identity(listed.url)
-            page = unique.setdefault(key, listed)
-            page.alternates = page.alternates or listed.alternates
             # A news file repeats URLs of the others.
             among = (key, self.files[listed.file].root, listed.file if listed.news else None)
             if (first := firsts.setdefault(among, listed)) is not listed:
+                first.alternates = first.alternates or listed.alternates
                 where = "" if first.file == listed.file else f" of {self.files[first.file].name}"
                 spelling = "" if first.url == listed.url else f", as {first.url}"
                 self._add("duplicate", f"it is also on line {first.line}{where}{spelling}", listed)
-        return unique
+        return list(firsts.values())
 
     def _check_return(self, link: _Link, target: Listed) -> None:
         if identity(link.url) == identity(target.url):
