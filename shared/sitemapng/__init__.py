@@ -9,6 +9,7 @@ from sitemapng.files.staged import StagedFileSet
 from sitemapng.model.entry import Entry, News, Video
 from sitemapng.model.problems import Problem, Problems, SitemapError
 from sitemapng.pipeline import Export, Pipeline
+from sitemapng.providers.routes import sitemap
 
 __all__ = [
     "BucketFile",
@@ -34,4 +35,5 @@ __all__ = [
     "Writer",
     "load_config",
     "parse_config",
+    "sitemap",
 ]

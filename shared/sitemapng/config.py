@@ -112,6 +112,10 @@ class Config(Options, frozen=True, kw_only=True):
         return changed
 
     @property
+    def x_default(self) -> str | None:
+        return self.default_language and clean_language(self.default_language)
+
+    @property
     def state_path(self) -> Path:
         return self.state_dir or self.folder / ".sitemapng"
 

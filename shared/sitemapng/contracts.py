@@ -19,6 +19,16 @@ Row = Entry | Mapping[str, Any] | str
 Progress = Callable[[str, int], None]
 
 
+class Table(Struct, frozen=True):
+    """Rows that messages name by `source` and position. An empty dict is an empty row."""
+
+    source: str
+    rows: Iterable[Row]
+
+    def __iter__(self) -> Iterator[Row]:
+        return iter(self.rows)
+
+
 class Context(Struct, frozen=True, kw_only=True):
     """What a provider or a transform can know about the run."""
 

@@ -1,10 +1,10 @@
 """providers -> normalise -> transforms -> deduplicate -> dates -> writers -> file set."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from datetime import datetime
 from functools import partial
-from itertools import chain
+from itertools import chain, repeat
 from pathlib import Path
 
 from msgspec import Struct
@@ -12,20 +12,16 @@ from msgspec import Struct
 from sitemapng.config import Config, ProviderOptions, WriterOptions
 from sitemapng.contracts import Context, Listing, Progress, Provider, Row, Writer
 from sitemapng.files.fileset import FileSet
-from sitemapng.files.run import Run, batched
-from sitemapng.files.shards import PARTITIONS, keys_of, partitions_of
-from sitemapng.files.spool import Spool
+from sitemapng.files.run import Run
 from sitemapng.files.staged import Published
 from sitemapng.freshness.dating import Dating, open_ledger
 from sitemapng.freshness.gitlog import GitError
 from sitemapng.freshness.ledger import PUBLISHED_NAME
 from sitemapng.model.dates import Clock
 from sitemapng.model.entry import Entry
-from sitemapng.model.languages import clean_language
 from sitemapng.model.problems import Problems, SitemapError
 from sitemapng.model.urls import BaseUrl
 from sitemapng.model.values import clean_section
-from sitemapng.read.robots import Robots
 from sitemapng.registry import Instance, instantiate
 from sitemapng.stages.deduplicate import deduplicate
 from sitemapng.stages.normalise import Normaliser
@@ -90,44 +86,23 @@ class Pipeline:
 
     def collect(self) -> Run:
         """Run the providers and transforms, and settle each entry. No file changes."""
-        base, bases = self.sites.main.base, [site.base for site in self.sites.all]
-        rules = [(site.base, Robots.of_folder(site.root, site.base.url)) for site in self.sites.all]
-        screen = Screen(self.config, rules, self.problems)
-        language = self.config.default_language and clean_language(self.config.default_language)
-        translations = Translations(bases, language, self.problems)
-        ranks = {provider.name: rank for rank, provider in enumerate(self.plugins.providers)}
-        spool: Spool[int, Entry] = Spool(Entry)
-        run = Run(base)
-        with _system_errors_explained(), closing(spool):
-            ledger = open_ledger(self.config, base, self.problems)
-            dating = Dating(self.config, ledger, self._clock)
+        config, problems, sites = self.config, self.problems, self.sites
+        with _system_errors_explained(), ExitStack() as on_failure:
+            run = on_failure.enter_context(Run(sites.main.base))
+            screen = Screen(config, sites.all, problems)
+            translations = Translations(config, sites.all, problems)
+            dating = Dating(config, open_ledger(config, run.base, problems), self._clock)
             done = 0
-            for batch in batched(self._entries()):
+            for batch in self._batches():
                 screen(batch)
                 translations.note(batch)
                 dating.note(batch)
-                spool.scatter(partitions_of(keys_of(batch, base)), batch)
+                # With dates or alternates to settle, every partition is read again anyway.
+                run.add(batch, watch_duplicates=not (dating or translations))
                 self._progress("collect", done := done + len(batch))
-            spool.flush()
             screen.finish()
-
-            def unique(partition: int) -> dict[str, Entry]:
-                return deduplicate(spool.load(partition), base, ranks)
-
-            if translations:
-                translations.settle(e for at in range(PARTITIONS) for e in unique(at).values())
-            dating.read_history(self.problems)
-            for partition in range(PARTITIONS):
-                entries = unique(partition)
-                run.duplicates += spool.counts[partition] - len(entries)
-                if translations:
-                    translations.apply(entries.values())
-                run.add(partition, dating.apply(partition, entries))
-                self._progress("settle", run.listed.total() + run.left_out.total())
-            for partition, listing in dating.listings():
-                run.add(partition, [listing])
-            dating.finish(self.problems)
-            run.ledger = ledger.finish() if ledger else None
+            self._settle(run, translations, dating)
+            on_failure.pop_all()
         return run
 
     def export(self, run: Run, *, dry_run: bool = False) -> Export:
@@ -138,12 +113,14 @@ class Pipeline:
         sites = [self.sites.of_writer(writer.common) for writer in self.plugins.writers]
         private = [path.parent for path in (config.ledger, config.report) if path]
         with _system_errors_explained(), Publication(self._folders(), private) as publication:
+            themed = theme_pages(run)
             for writer, site in zip(self.plugins.writers, sites, strict=True):
                 assert site.output is not None
-                if name := self.write(writer, run, publication.files(site.output)):
+                for_theme = themed if site.output == main.root else []
+                if name := self.write(writer, run, publication.files(site.output), for_theme):
                     publication.announce(site, name)
             if main.root is not None:
-                self._write_for_site(run, publication, main.root)
+                self._write_for_site(run, themed, publication, main.root)
             publication.write_robots(sites, config, self.problems)
             if config.ledger and run.ledger and run.listed:
                 publication.copy(run.ledger, config.ledger)
@@ -156,12 +133,16 @@ class Pipeline:
             return Export(run.summary(), folders, publication.sitemaps)
 
     def write(
-        self, writer: Instance[Writer, WriterOptions], run: Run, files: FileSet
+        self,
+        writer: Instance[Writer, WriterOptions],
+        run: Run,
+        files: FileSet,
+        themed: Sequence[Entry] = (),
     ) -> str | None:
         """Run one writer into any file set."""
         self._progress("write", 0)
         site = self.sites.of_writer(writer.common)
-        with self._listing(run, site, writer.common.sections) as listing:
+        with self._listing(run, site, writer.common.sections, themed) as listing:
             if listing.sections:
                 with _blamed_on(f"writer '{writer.name}'"):
                     return writer.plugin.write(listing, files)
@@ -176,8 +157,27 @@ class Pipeline:
             self.problems.warn("idle-writer", message)
         return None
 
-    def _entries(self) -> Iterator[Entry]:
-        entries: Iterator[Entry] = chain.from_iterable(
+    def _settle(self, run: Run, translations: Translations, dating: Dating) -> None:
+        """Deduplicate and date one partition at a time, so that memory stays small."""
+        ranks = {provider.name: rank for rank, provider in enumerate(self.plugins.providers)}
+        unique = partial(deduplicate, base=run.base, ranks=ranks)
+        if translations:
+            translations.settle(e for at in run.partitions() for e in unique(run.load(at)).values())
+        done = 0
+        for partition in sorted(run.partitions() | dating.start(self.problems)):
+            if dating or translations or run.may_hold_duplicates(partition):
+                entries = unique(found := run.load(partition, remove=True))
+                run.duplicates += len(found) - len(entries)
+                if translations:
+                    translations.apply(entries.values())
+                run.put(repeat(partition), dating.apply(partition, entries))
+                self._progress("settle", done := done + len(found))
+        for partition, listing in dating.listings():
+            run.put([partition], [listing])
+        run.ledger = dating.finish(self.problems)
+
+    def _batches(self) -> Iterator[list[Entry]]:
+        batches: Iterator[list[Entry]] = chain.from_iterable(
             self._guarded(
                 f"provider '{provider.name}'",
                 provider.plugin.entries,
@@ -187,13 +187,13 @@ class Pipeline:
             for provider in self.plugins.providers
         )
         for transform in self.plugins.transforms:
-            entries = self._guarded(
+            batches = self._guarded(
                 f"transform '{transform.name}'",
-                partial(transform.plugin.apply, entries),
+                partial(transform.plugin.apply, chain.from_iterable(batches)),
                 self._context(transform.name, self.sites.main.base),
                 ProviderOptions(),
             )
-        return entries
+        return batches
 
     def _guarded(
         self,
@@ -201,9 +201,9 @@ class Pipeline:
         rows: Callable[[Context], Iterable[Row]],
         context: Context,
         options: ProviderOptions,
-    ) -> Iterator[Entry]:
+    ) -> Iterator[list[Entry]]:
         with _blamed_on(label, quietly=self._host is not None and context.name == self._host.name):
-            yield from Normaliser(context, options, label)(rows(context))
+            yield from Normaliser(context, options, label).batches(rows(context))
 
     def _context(self, name: str, base: BaseUrl) -> Context:
         return Context(
@@ -216,7 +216,9 @@ class Pipeline:
         )
 
     @contextmanager
-    def _listing(self, run: Run, site: Site, wanted: Sequence[str] | None) -> Iterator[Listing]:
+    def _listing(
+        self, run: Run, site: Site, wanted: Sequence[str] | None, themed: Sequence[Entry]
+    ) -> Iterator[Listing]:
         own = run
         if any(not other.base.url.startswith(site.base.url) for other in self.sites.all):
             own = run.select(lambda entry: site.base.below(entry.url) is not None)
@@ -230,19 +232,19 @@ class Pipeline:
                 config=self.config,
                 clock=self._clock,
                 problems=self.problems,
-                theme_pages=theme_pages(run) if site.output == self.sites.main.root else (),
+                theme_pages=themed,
             )
         finally:
             if own is not run:
                 own.close()
 
-    def _write_for_site(self, run: Run, publication: Publication, root: Path) -> None:
+    def _write_for_site(
+        self, run: Run, themed: list[Entry], publication: Publication, root: Path
+    ) -> None:
         """The files that belong beside the site's pages, whichever writers there are."""
-        files, main = publication.files(root), self.sites.main
-        if run.themed and SITEMAP_NAME not in files.names:
-            with self._listing(run, Site(main.base, main.base, root, root), None) as listing:
-                if listing.theme_pages:
-                    write_theme_list(listing, files)
+        files = publication.files(root)
+        if themed and SITEMAP_NAME not in files.names:
+            write_theme_list(themed, files, self.problems)
         if self._host and self._host.gzipped_copy and SITEMAP_NAME in files.names:
             files.write(f"{SITEMAP_NAME}.gz", files.read(SITEMAP_NAME))
         if self.config.publish_ledger and run.ledger and run.listed:

@@ -117,12 +117,12 @@ def test_removing_an_entry_moves_no_other_unless_its_file_merges(tmp_path, small
 
 
 def test_shards_go_deeper_than_the_partitions(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_URLS", 2)
-    made = pipeline(tmp_path, [f"/{number}" for number in range(600)])
+    monkeypatch.setattr(limits, "MAX_URLS", 1)
+    made = pipeline(tmp_path, [f"/{number}" for number in range(2000)])
     with made.collect() as run:
-        shards = list(run.entries().shards(lambda _, entries: b"x" * len(entries)))
-    assert max(len(bits) for bits, _, _ in shards) > 8
-    assert sum(len(content) for _, _, content in shards) == 600
+        shards = list(run.entries().shards(lambda _, entries: b"x" * len(list(entries))))
+    assert max(len(bits) for bits, _, _ in shards) > 12
+    assert sum(len(content) for _, _, content in shards) == 2000
 
 
 def test_of_100000_rows_with_ids_a_deletion_or_an_append_rewrites_one_bucket(tmp_path):

@@ -21,6 +21,7 @@ def test_the_listing_rules(tmp_path):
         "hidden.html": "<meta name=googlebot content=noindex>",
         "blocked/index.html": "",
         "robots.txt": "User-agent: *\nDisallow: /blocked",
+        "drafts/soon.html": "",
         "404.html": "",
         "de/404.html": "",
         "google0123456789abcdef.html": "google-site-verification",
@@ -40,6 +41,12 @@ def test_the_listing_rules(tmp_path):
     assert dump(tmp_path, providers=scan()) == []
     listed = ["", "a%20b/", "alias.html", "based/page.html", "clean", "commented.html", "latin.htm"]
     assert urls(tmp_path / "out/sitemap.xml") == [BASE + p for p in [*listed, "refreshing.html"]]
+
+
+def test_a_file_name_that_is_not_utf8_is_listed_by_its_bytes(tmp_path):
+    commit(tmp_path, "2024-01-01T10:00:00Z", {os.fsdecode(b"html/caf\xe9.html"): "Text"})
+    dump(tmp_path, providers=scan(), report="report.html", ledger="ledger.jsonl")
+    assert urls(tmp_path / "out/sitemap.xml") == [BASE + "caf%E9.html"]
 
 
 def test_it_fills_the_fields_and_hashes_only_the_main_content(tmp_path):

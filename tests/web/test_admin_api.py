@@ -295,14 +295,14 @@ def test_cancel_ends_a_provider_that_ignores_it_and_keeps_the_entries(admin, tmp
         import signal, threading
         def urls():
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
-            yield from (f"/p/{n}" for n in range(2000))
+            yield from (f"/p/{n}" for n in range(5000))
             threading.Event().wait()
     """
     write_files(tmp_path, {"sitemapng.toml": SITE + PYTHON, "shop.py": "urls = lambda: ['/a']"})
     admin.do("run")
     write_files(tmp_path, {"shop.py": stuck})
     admin.change("start", task="run")
-    admin.job("run", lambda job: job["done"] == 2000)
+    admin.job("run", lambda job: job["done"] > 0)
     admin.change("start", 409, task="run")
     admin.switch("a", "enabled", False, 409)
     admin.call("cancel")

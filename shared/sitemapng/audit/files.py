@@ -12,7 +12,8 @@ from sitemapng.audit.values import read_date, read_loc
 from sitemapng.files.ownership import mark
 from sitemapng.model import limits
 from sitemapng.model.dates import Clock
-from sitemapng.read.sitemap.tree import NAMESPACE, Node
+from sitemapng.model.namespaces import NAMESPACE
+from sitemapng.read.sitemap.tree import Node
 from sitemapng.read.sitemap.walk import Visit
 
 # sitemapng states a date only on evidence and a language as it was given, and its news ages.

@@ -11,6 +11,7 @@ from sitemapng.cli.options import base_url_option, check_base_url, config_option
 from sitemapng.cli.reporting import reporting, say
 from sitemapng.config import CONFIG_NAME, Config
 from sitemapng.model.problems import SitemapError, plural
+from sitemapng.model.urls import for_display
 from sitemapng.pipeline import Export, Pipeline
 
 _SITEMAP_FILE = re.compile(r"(\.xml|sitemap[^/]*\.txt)(\.gz)?$", re.I)
@@ -92,7 +93,9 @@ def export(folder: Path | None, config_path: Path | None, **overrides: Any) -> N
 
 def _with_sources(config: Config, sources: tuple[str, ...]) -> Config:
     if sources:
-        config = config.replace(providers={source: _provider_for(source) for source in sources})
+        config = config.replace(
+            providers={for_display(source): _provider_for(source) for source in sources}
+        )
     if not config.providers:
         raise SitemapError(
             f"there is nothing to list: pass --from SOURCE, or add a provider to {CONFIG_NAME}"

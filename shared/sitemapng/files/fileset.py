@@ -3,13 +3,17 @@
 import io
 import re
 from abc import ABC, abstractmethod
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from sitemapng.model.problems import SitemapError
 
+if TYPE_CHECKING:
+    from concurrent.futures import Future
+
 # One plain name, so that no writer can leave its folder. `--` cannot stand in an XML comment.
 _FILE_NAME = re.compile(r"(?!.*--)\w[\w.-]{0,199}", re.A)
-_GZIP_LEVEL = 5
+_LARGE_BYTES = 1 << 20
+_GZIP_LEVEL = 4
 _GZIP_FORMAT = 31
 
 
@@ -32,6 +36,7 @@ class FileSet(ABC):
     def __init__(self) -> None:
         self.names: list[str] = []
         self._taken: set[str] = set()
+        self._unfinished: Future[None] | None = None
 
     def reserve(self, name: str) -> BinaryIO:
         """Claim `name` and open its stream. Close the stream when it is written."""
@@ -47,18 +52,43 @@ class FileSet(ABC):
 
     def write(self, name: str, content: bytes) -> None:
         """Write a whole file, compressed if its name ends with `.gz`."""
-        with self.reserve(name) as stream:
-            stream.write(gzipped(content) if name.endswith(".gz") else content)
+        stream = self.reserve(name)
+
+        def finish() -> None:
+            with stream:
+                stream.write(gzipped(content) if name.endswith(".gz") else content)
+
+        if len(content) < _LARGE_BYTES:
+            finish()
+        else:
+            from concurrent.futures import ThreadPoolExecutor
+
+            # The second core compresses this file while the first renders the next.
+            self.wait()
+            worker = ThreadPoolExecutor(1)
+            self._unfinished = worker.submit(finish)
+            worker.shutdown(wait=False)
+
+    def wait(self) -> None:
+        """Let the last `write` end, and raise its error."""
+        unfinished, self._unfinished = self._unfinished, None
+        if unfinished is not None:
+            unfinished.result()
 
     def release(self, name: str) -> None:
         """Take a reserved file back."""
+        self.wait()
         self._remove(name)
         self._taken.remove(name.lower())
         self.names.remove(name)
 
-    @abstractmethod
     def read(self, name: str) -> bytes:
         """The bytes of a file of this set."""
+        self.wait()
+        return self._read(name)
+
+    @abstractmethod
+    def _read(self, name: str) -> bytes: ...
 
     @abstractmethod
     def _open(self, name: str) -> BinaryIO: ...
@@ -79,7 +109,7 @@ class MemoryFileSet(FileSet):
         super().__init__()
         self._buffers: dict[str, _KeptBuffer] = {}
 
-    def read(self, name: str) -> bytes:
+    def _read(self, name: str) -> bytes:
         return self._buffers[name].getvalue()
 
     def _open(self, name: str) -> BinaryIO:

@@ -4,14 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from sitemapng.files.ownership import mark
 from sitemapng.model.entry import Entry, News, Video
+from sitemapng.model.namespaces import EXTENSIONS, NAMESPACE
 
-NAMESPACE = "http://www.sitemaps.org/schemas/sitemap/0.9"
-EXTENSIONS = {
-    "xhtml": "http://www.w3.org/1999/xhtml",
-    "image": "http://www.google.com/schemas/sitemap-image/1.1",
-    "video": "http://www.google.com/schemas/sitemap-video/1.1",
-    "news": "http://www.google.com/schemas/sitemap-news/0.9",
-}
 _VIDEO_TAGS = {
     "thumbnail_url": "thumbnail_loc",
     "content_url": "content_loc",
@@ -33,32 +27,32 @@ def escape(text: str) -> str:
 def url_element(entry: Entry, *, news: bool = False) -> str:
     url = entry.url
     # A clean URL holds no other character that needs escaping.
-    xml = f"<url><loc>{escape(url) if '&' in url or _APOSTROPHE in url else url}</loc>"
-    if entry.lastmod:
-        xml = f"{xml}<lastmod>{entry.lastmod}</lastmod>"
+    if "&" in url or "'" in url:
+        url = escape(url)
+    xml = f"<lastmod>{entry.lastmod}</lastmod>" if entry.lastmod else ""
     if entry.changefreq:
         xml += f"<changefreq>{entry.changefreq}</changefreq>"
     if entry.priority is not None:
         xml += f"<priority>{entry.priority}</priority>"
     if entry.alternates:
         for code, href in entry.alternates.items():
-            xml += f'<xhtml:link rel="alternate" hreflang="{code}" href="{escape(href)}"/>'
+            xml += f'\n\t<xhtml:link rel="alternate" hreflang="{code}" href="{escape(href)}"/>'
     if entry.images:
         for image in entry.images:
-            xml += f"<image:image><image:loc>{escape(image)}</image:loc></image:image>"
+            xml += f"\n\t<image:image><image:loc>{escape(image)}</image:loc></image:image>"
     if entry.videos:
         xml += "".join(map(_video_element, entry.videos))
     if news and entry.news:
         xml += _news_element(entry.news)
-    return xml + "</url>\n"
+    return f"<url><loc>{url}</loc>{xml}</url>\n"
 
 
 def urlset(name: str, elements: Iterable[str], stylesheets: Sequence[str] = ()) -> bytes:
     """A whole sitemap file. It declares only the extensions that it uses."""
     body = "".join(elements)
-    declared = "".join(
-        f' xmlns:{prefix}="{uri}"' for prefix, uri in EXTENSIONS.items() if f"<{prefix}:" in body
-    )
+    # Only an extension's element is indented, and one character is found fastest.
+    used = [prefix for prefix in EXTENSIONS if "\t" in body and f"\t<{prefix}:" in body]
+    declared = "".join(f' xmlns:{prefix}="{EXTENSIONS[prefix]}"' for prefix in used)
     start = f'{_prolog(name, stylesheets)}<urlset xmlns="{NAMESPACE}"{declared}>\n'
     return f"{start}{body}</urlset>\n".encode()
 
@@ -74,9 +68,6 @@ def sitemapindex(
     )
     start = f'{_prolog(name, stylesheets)}<sitemapindex xmlns="{NAMESPACE}">\n'
     return f"{start}{body}</sitemapindex>\n".encode()
-
-
-_APOSTROPHE = "'"
 
 
 def _prolog(name: str, stylesheets: Sequence[str]) -> str:
@@ -100,12 +91,12 @@ def _video_element(video: Video) -> str:
                 relationship, _, text = text.partition(" ")
                 attribute = f' relationship="{relationship}"'
             xml += f"<{tag}{attribute}>{escape(text)}</{tag}>"
-    return f"<video:video>{xml}</video:video>"
+    return f"\n\t<video:video>{xml}</video:video>"
 
 
 def _news_element(news: News) -> str:
     return (
-        f"<news:news><news:publication><news:name>{escape(news.publication)}</news:name>"
+        f"\n\t<news:news><news:publication><news:name>{escape(news.publication)}</news:name>"
         f"<news:language>{news.language}</news:language></news:publication>"
         f"<news:publication_date>{news.date}</news:publication_date>"
         f"<news:title>{escape(news.title)}</news:title></news:news>"

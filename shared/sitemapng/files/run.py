@@ -1,88 +1,125 @@
 """The result of collecting: every entry once, listed or left out, ready for the writers."""
 
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
 from itertools import islice
-from typing import IO, Self, TypeVar
+from typing import IO, NamedTuple, Self, TypeVar
 
-from sitemapng.files.shards import Pool, Shelf, keys_of, partitions_of
-from sitemapng.files.spool import Spool
+from sitemapng.files.shards import PARTITIONS, Pool, keys_of, partitions_of
+from sitemapng.files.spool import Spool, append_each
 from sitemapng.model.entry import DEFAULT_SECTION, REASONS, Entry
 from sitemapng.model.problems import plural
 from sitemapng.model.urls import BaseUrl
 
 _T = TypeVar("_T")
-_BATCH_SIZE = 2_000
-_LEFT_OUT: Shelf = (None, False)
+BATCH_SIZE = 4_000
 
 
 def batched(items: Iterable[_T]) -> Iterator[list[_T]]:
     remaining = iter(items)
-    while batch := list(islice(remaining, _BATCH_SIZE)):
+    while batch := list(islice(remaining, BATCH_SIZE)):
         yield batch
 
 
+class Shelf(NamedTuple):
+    """What entries that are filed together have in common. Any count is a sum over shelves."""
+
+    section: str
+    reason: str | None
+    themed: bool
+    has_news: bool
+    has_id: bool
+    lang: str | None
+
+
 class Run:
-    """Settled entries, kept on disk once there are many. Close it when done."""
+    """Entries by shelf and hash partition, on disk once there are many. Close it when done."""
 
     def __init__(self, base: BaseUrl) -> None:
         self.base = base
-        self.listed: Counter[str] = Counter()
-        self.left_out: Counter[str] = Counter()
         self.duplicates = 0
-        self.themed = 0
-        self.has_news = False
-        # The languages of each section's entries with ids.
-        self.languages: defaultdict[str, set[str | None]] = defaultdict(set)
         # The ledger to save once the sitemaps are published.
         self.ledger: IO[bytes] | None = None
-        self._spool: Spool[tuple[Shelf, int], Entry] = Spool(Entry)
+        # An entry's place in the spool is its shelf's start plus its partition.
+        self._spool: Spool[int, Entry] = Spool(Entry)
+        self._starts: defaultdict[tuple[object, ...], int] = defaultdict(
+            lambda: len(self._starts) * PARTITIONS
+        )
+        # Four bytes for each URL tell which partitions can hold a duplicate.
+        self._checksums: defaultdict[int, array[int]] = defaultdict(partial(array, "I"))
+        self._sizes: dict[int, Counter[int]] | None = None
 
     @classmethod
     def of(cls, entries: Iterable[Entry], base: BaseUrl) -> Self:
         """A run of entries that are settled already, such as stored ones."""
         run = cls(base)
-        scattered: Spool[int, Entry] = Spool(Entry)
         for batch in batched(entries):
-            scattered.scatter(partitions_of(keys_of(batch, base)), batch)
-        scattered.flush()
-        for partition in scattered.counts:
-            run.add(partition, scattered.load(partition))
-        scattered.close()
+            run.put(partitions_of(keys_of(batch, base)), batch)
         return run
 
-    def add(self, partition: int, entries: list[Entry]) -> None:
-        plain: defaultdict[str, list[Entry]] = defaultdict(list)
-        shelves: defaultdict[Shelf, list[Entry]] = defaultdict(list)
-        for entry in entries:
-            section = entry.group or DEFAULT_SECTION
-            if entry.themed:
-                self.themed += 1
-            if entry.reason is not None:
-                self.left_out[entry.reason] += 1
-                shelves[_LEFT_OUT].append(entry)
-                continue
-            if entry.news is not None:
-                self.has_news = True
-            if entry.id is None:
-                plain[section].append(entry)
-            else:
-                self.languages[section].add(entry.lang)
-                shelves[section, True].append(entry)
-        shelves.update({(section, False): found for section, found in plain.items()})
-        for shelf, found in shelves.items():
-            self._spool.extend((shelf, partition), found)
-            if shelf[0] is not None:
-                self.listed[shelf[0]] += len(found)
+    def add(self, entries: list[Entry], *, watch_duplicates: bool) -> None:
+        keys = keys_of(entries, self.base)
+        partitions = partitions_of(keys)
+        if watch_duplicates:
+            checksums = [checksum & 0x3FFFFFFF for checksum in map(hash, keys)]
+            append_each(array.append, self._checksums, partitions, checksums)
+        self.put(partitions, entries)
+
+    def put(self, partitions: Iterable[int], entries: list[Entry]) -> None:
+        starts = self._starts
+        places = [
+            at + starts[e.group, e.reason, e.themed, e.news is not None, e.id is not None, e.lang]
+            for at, e in zip(partitions, entries, strict=False)
+        ]
+        self._spool.scatter(places, entries)
+        self._sizes = None
+
+    def partitions(self) -> set[int]:
+        return {place % PARTITIONS for place in self._spool.counts}
+
+    def may_hold_duplicates(self, partition: int) -> bool:
+        checksums = self._checksums.pop(partition, ())
+        return len(set(checksums)) < len(checksums)
+
+    def load(self, partition: int, *, remove: bool = False) -> list[Entry]:
+        entries = []
+        for start in self._starts.values():
+            entries += self._spool.load(start + partition)
+            if remove:
+                self._spool.remove(start + partition)
+        self._sizes = None
+        return entries
 
     def entries(self, sections: Iterable[str] | None = None, *, ids: bool | None = None) -> Pool:
         """The listed entries: all, or those of some sections, with or without ids."""
-        names = sorted(self.listed if sections is None else sections)
-        kinds = (False, True) if ids is None else (ids,)
-        return Pool(self._spool, [(name, kind) for name in names for kind in kinds], self.base)
+        names = None if sections is None else set(sections)
+        return self._pool(
+            lambda shelf: (
+                shelf.reason is None
+                and (names is None or shelf.section in names)
+                and ids in (None, shelf.has_id)
+            )
+        )
 
     def left_out_entries(self) -> Pool:
-        return Pool(self._spool, [_LEFT_OUT], self.base)
+        return self._pool(lambda shelf: shelf.reason is not None)
+
+    @property
+    def listed(self) -> Counter[str]:
+        """The number of listed entries in each section."""
+        return self._count(lambda shelf: None if shelf.reason else shelf.section)
+
+    @property
+    def left_out(self) -> Counter[str]:
+        """The number of entries that each reason keeps out."""
+        return self._count(lambda shelf: shelf.reason)
+
+    def shelves(self) -> list[Shelf]:
+        """What kinds of entry there are."""
+        return [shelf for shelf, _, _ in self._filled()]
 
     def select(self, keep: Callable[[Entry], bool]) -> "Run":
         return Run.of(filter(keep, self.entries()), self.base)
@@ -90,12 +127,12 @@ class Run:
     def summary(self) -> str:
         """One line with the counts by reason."""
         line = f"{plural(self.listed.total(), 'URL')} listed"
-        if self.left_out:
+        if left_out := self.left_out:
             reasons = ", ".join(
                 f"{REASONS.get(reason, reason)}: {count:,}"
-                for reason, count in sorted(self.left_out.items())
+                for reason, count in sorted(left_out.items())
             )
-            line += f", {self.left_out.total():,} left out ({reasons})"
+            line += f", {left_out.total():,} left out ({reasons})"
         if self.duplicates:
             line += f", {plural(self.duplicates, 'duplicate')} merged"
         return line
@@ -103,10 +140,32 @@ class Run:
     def close(self) -> None:
         self._spool.close()
         if self.ledger is not None:
-            self.ledger.close()
+            with suppress(OSError):
+                self.ledger.close()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _filled(self) -> Iterator[tuple[Shelf, int, Counter[int]]]:
+        """Each shelf in use, its start in the spool, and its number of entries by partition."""
+        if self._sizes is None:
+            self._sizes = defaultdict(Counter)
+            for place, count in self._spool.counts.items():
+                self._sizes[place - place % PARTITIONS][place % PARTITIONS] = count
+        for (section, *rest), start in self._starts.items():
+            if start in self._sizes:
+                yield Shelf._make([section or DEFAULT_SECTION, *rest]), start, self._sizes[start]
+
+    def _pool(self, wanted: Callable[[Shelf], bool]) -> Pool:
+        found = {start: sizes for shelf, start, sizes in self._filled() if wanted(shelf)}
+        return Pool(self._spool, found, self.base)
+
+    def _count(self, name_of: Callable[[Shelf], str | None]) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        for shelf, _, sizes in self._filled():
+            if name := name_of(shelf):
+                counts[name] += sizes.total()
+        return counts

@@ -1,6 +1,8 @@
 """Split entries by leading bits of a hash of their URL, so that no entry moves another."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain
 from operator import attrgetter
 from zlib import crc32
 
@@ -11,17 +13,20 @@ from sitemapng.model.problems import SitemapError
 from sitemapng.model.urls import BaseUrl, identity
 
 _HASH_BITS = 32
-_PARTITION_BITS = 8
+# A partition of ten million URLs still fits a cache. The ledger's order depends on this number.
+_PARTITION_BITS = 10
 PARTITIONS = 1 << _PARTITION_BITS
-
-# A section's name (None for what is left out), and whether the entries have ids.
-Shelf = tuple[str | None, bool]
+_url_of = attrgetter("url")
 
 
 def keys_of(entries: Iterable[Entry], base: BaseUrl) -> list[str]:
     """What identifies each entry. It leaves out the base, so that a site can move."""
     prefix = base.identity
-    return [identity(entry.url).removeprefix(prefix) for entry in entries]
+    # A URL with no escape, and no index.html at its end, is its own identity.
+    return [
+        (identity(url) if "%" in url or url[-1:] == "l" else url).removeprefix(prefix)
+        for url in map(_url_of, entries)
+    ]
 
 
 def partitions_of(keys: Iterable[str]) -> list[int]:
@@ -33,64 +38,78 @@ class Pool:
     """Entries that can be read again and again, whole or by leading bits of their hash."""
 
     def __init__(
-        self, spool: Spool[tuple[Shelf, int], Entry], shelves: Sequence[Shelf], base: BaseUrl
+        self,
+        spool: Spool[int, Entry],
+        shelves: Mapping[int, Counter[int]],
+        base: BaseUrl,
     ) -> None:
+        """`shelves` maps each one's start in the spool to its number of entries by partition."""
         self._spool = spool
         self._shelves = shelves
         self._base = base
+        self._sizes: Counter[int] = Counter()
+        for sizes in shelves.values():
+            self._sizes.update(sizes)
 
     def __len__(self) -> int:
-        return self.count("")
+        return self._sizes.total()
 
     def __iter__(self) -> Iterator[Entry]:
         """All entries in a stable order, which is URL order up to 50,000."""
-        for _, entries in self._leaves(""):
-            yield from entries
+        return chain.from_iterable(self._batches(""))
 
     def count(self, bits: str) -> int:
         if len(bits) > _PARTITION_BITS:
-            return len(self.load(bits))
-        return sum(self._spool.counts[place] for place in self._places(bits))
-
-    def load(self, bits: str) -> list[Entry]:
-        entries: list[Entry] = []
-        for place in self._places(bits[:_PARTITION_BITS]):
-            entries += self._spool.load(place)
-        if len(bits) > _PARTITION_BITS:
-            entries = [
-                entry
-                for entry, key in zip(entries, keys_of(entries, self._base), strict=True)
-                if crc32(key.encode()) >> (_HASH_BITS - len(bits)) == int(bits, 2)
-            ]
-        entries.sort(key=attrgetter("url"))
-        return entries
+            return sum(map(len, self._batches(bits)))
+        return sum(self._sizes[at] for at in self._partitions(bits))
 
     def shards(
-        self, render: Callable[[str, list[Entry]], bytes], bits: str = ""
+        self, render: Callable[[str, Iterable[Entry]], bytes], bits: str = ""
     ) -> Iterator[tuple[str, str | None, bytes]]:
         """The bits, newest date and content of each file. Only one that is too full splits."""
-        for leaf, entries in self._leaves(bits):
-            content = render(leaf, entries)
-            newest = newest_date(entries)
-            entries.clear()
-            if len(content) <= limits.MAX_BYTES:
-                yield leaf, newest, content
-            else:
-                for half in _halves(leaf):
-                    yield from self.shards(render, half)
-
-    def _leaves(self, bits: str) -> Iterator[tuple[str, list[Entry]]]:
         count = self.count(bits)
-        if count > limits.MAX_URLS:
+        if 0 < count <= limits.MAX_URLS:
+            dates: list[str] = []
+            content = render(bits, chain.from_iterable(_noting_dates(self._batches(bits), dates)))
+            if len(content) <= limits.MAX_BYTES:
+                yield bits, max(dates) or None, content
+                return
+            del content
+        if count:
             for half in _halves(bits):
-                yield from self._leaves(half)
-        elif count:
-            yield bits, self.load(bits)
+                yield from self.shards(render, half)
 
-    def _places(self, bits: str) -> list[tuple[Shelf, int]]:
+    def _batches(self, bits: str) -> Iterator[list[Entry]]:
+        """One partition at a time, which fits the CPU's cache. A small pool comes as one."""
+        partitions = (self._load(at, bits) for at in self._partitions(bits) if at in self._sizes)
+        if not bits and len(self) <= limits.MAX_URLS:
+            yield sorted(chain.from_iterable(partitions), key=_url_of)
+        else:
+            yield from (sorted(entries, key=_url_of) for entries in partitions)
+
+    def _load(self, partition: int, bits: str) -> list[Entry]:
+        entries: list[Entry] = []
+        for start, sizes in self._shelves.items():
+            if partition in sizes:
+                entries += self._spool.load(start + partition)
+        if len(bits) <= _PARTITION_BITS:
+            return entries
+        return [
+            entry
+            for entry, key in zip(entries, keys_of(entries, self._base), strict=True)
+            if crc32(key.encode()) >> (_HASH_BITS - len(bits)) == int(bits, 2)
+        ]
+
+    def _partitions(self, bits: str) -> range:
+        bits = bits[:_PARTITION_BITS]
         first = int(bits.ljust(_PARTITION_BITS, "0"), 2)
-        partitions = range(first, first + (PARTITIONS >> len(bits)))
-        return [(shelf, partition) for shelf in self._shelves for partition in partitions]
+        return range(first, first + (PARTITIONS >> len(bits)))
+
+
+def _noting_dates(batches: Iterable[list[Entry]], dates: list[str]) -> Iterator[list[Entry]]:
+    for batch in batches:
+        dates.append(newest_date(batch) or "")
+        yield batch
 
 
 def newest_date(entries: Iterable[Entry]) -> str | None:

@@ -1,18 +1,22 @@
 """Lists of structs that wait on disk once there are many."""
 
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable
+from array import array
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 from tempfile import SpooledTemporaryFile
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from msgspec import msgpack
 
 _Key = TypeVar("_Key", bound=Hashable)
 _Item = TypeVar("_Item")
 
-_IN_MEMORY_BYTES = 4 << 20
-_IN_MEMORY_ITEMS = 50_000
+_IN_MEMORY_BYTES = 1 << 20
+_WAITING_BYTES = 16 << 20
+# In MessagePack, this byte and a count of four bytes start a list.
+_LIST = b"\xdd"
 
 
 def scratch_file() -> "SpooledTemporaryFile[bytes]":
@@ -20,47 +24,65 @@ def scratch_file() -> "SpooledTemporaryFile[bytes]":
     return SpooledTemporaryFile(_IN_MEMORY_BYTES)
 
 
+def append_each(
+    append: Callable[[Any, Any], None],
+    lists: defaultdict[_Key, Any],
+    keys: Iterable[_Key],
+    values: Iterable[object],
+) -> None:
+    """`append(lists[key], value)` for each pair, in a loop that never leaves C."""
+    deque(map(append, map(lists.__getitem__, keys), values), maxlen=0)
+
+
 class Spool(Generic[_Key, _Item]):
-    """Items filed under keys, to be read back one key at a time."""
+    """Items filed under keys, to be read back one key at a time.
+
+    Items are encoded as they come: objects that waited would fall out of the CPU's cache.
+    """
 
     def __init__(self, kind: type[_Item]) -> None:
         self.counts: Counter[_Key] = Counter()
+        self._encode = msgpack.Encoder().encode
         self._decode = msgpack.Decoder(list[kind]).decode  # type: ignore[valid-type]
         self._file = scratch_file()
         self._end = 0
-        self._blocks: defaultdict[_Key, list[tuple[int, int]]] = defaultdict(list)
-        self._waiting: defaultdict[_Key, list[_Item]] = defaultdict(list)
-        self._waiting_count = 0
+        # The start and size of each of a key's blocks in the file.
+        self._blocks: defaultdict[_Key, array[int]] = defaultdict(partial(array, "q"))
+        self._waiting: defaultdict[_Key, bytearray] = defaultdict(bytearray)
+        self._waiting_bytes = 0
 
-    def scatter(self, keys: Iterable[_Key], items: list[_Item]) -> None:
-        """File each item under its own key. Call `flush` before reading."""
-        waiting = self._waiting
-        for key, item in zip(keys, items, strict=True):
-            waiting[key].append(item)
-        self._waiting_count += len(items)
-        if self._waiting_count >= _IN_MEMORY_ITEMS:
+    def scatter(self, keys: Sequence[_Key], items: Sequence[_Item]) -> None:
+        """File each item under its own key."""
+        encoded = list(map(self._encode, items))
+        append_each(bytearray.extend, self._waiting, keys, encoded)
+        self.counts.update(keys)
+        self._waiting_bytes += sum(map(len, encoded))
+        if self._waiting_bytes >= _WAITING_BYTES:
             self.flush()
 
     def flush(self) -> None:
-        for key, items in self._waiting.items():
-            self.extend(key, items)
-        self._waiting.clear()
-        self._waiting_count = 0
-
-    def extend(self, key: _Key, items: list[_Item]) -> None:
-        block = msgpack.encode(items)
         self._file.seek(self._end)
-        self._file.write(block)
-        self._blocks[key].append((self._end, len(block)))
-        self._end += len(block)
-        self.counts[key] += len(items)
+        for key, block in self._waiting.items():
+            self._blocks[key].extend((self._end, len(block)))
+            self._end += len(block)
+        self._file.writelines(self._waiting.values())
+        self._waiting.clear()
+        self._waiting_bytes = 0
 
     def load(self, key: _Key) -> list[_Item]:
-        items: list[_Item] = []
-        for start, size in self._blocks.get(key, ()):
+        if key not in self.counts:
+            return []
+        pieces = [_LIST + self.counts[key].to_bytes(4)]
+        places = iter(self._blocks.get(key, ()))
+        for start, size in zip(places, places, strict=True):
             self._file.seek(start)
-            items += self._decode(self._file.read(size))
+            pieces.append(self._file.read(size))
+        items: list[_Item] = self._decode(b"".join([*pieces, self._waiting.get(key, b"")]))
         return items
+
+    def remove(self, key: _Key) -> None:
+        for table in (self.counts, self._blocks, self._waiting):
+            table.pop(key, None)
 
     def close(self) -> None:
         # A full disk fails the last flush again, and nobody will read those bytes.

@@ -59,9 +59,6 @@ class StagedFileSet(FileSet):
     def __exit__(self, *_: object) -> None:
         self.abort()
 
-    def read(self, name: str) -> bytes:
-        return self._staged[name].read_bytes()
-
     def stale_names(self) -> list[str]:
         """The files of an earlier dump that this set lacks, indexes first."""
         if self._stale is None:
@@ -84,6 +81,7 @@ class StagedFileSet(FileSet):
     def prepare(self) -> Published:
         """Do all that needs room on the disk, and say what `commit` will change."""
         if self._plan is None:
+            self.wait()
             for stream in self._streams.values():
                 stream.close()
             changed = [name for name in self.names if self._differs(name)]
@@ -117,6 +115,8 @@ class StagedFileSet(FileSet):
 
     def abort(self) -> None:
         """Remove the temporary files and free the folder."""
+        with suppress(OSError):
+            self.wait()
         for stream in self._streams.values():
             with suppress(OSError):
                 stream.close()
@@ -126,6 +126,9 @@ class StagedFileSet(FileSet):
         if self._lock is not None:
             os.close(self._lock)
             self._lock = None
+
+    def _read(self, name: str) -> bytes:
+        return self._staged[name].read_bytes()
 
     def _open(self, name: str) -> BinaryIO:
         if Path(name).name != name or name in ("", ".."):

@@ -1,6 +1,7 @@
 """Give each entry its date: stated, else from git, moved by the ledger, else none."""
 
 from collections.abc import Iterable, Iterator
+from typing import IO
 
 from sitemapng.config import Config
 from sitemapng.freshness.changes import Changes
@@ -47,6 +48,10 @@ class Dating:
         self._listings: list[tuple[int, Entry]] = []
         self._cut_off = 0
 
+    def __bool__(self) -> bool:
+        """Whether any entry can get another date than the one that it states."""
+        return bool(self._ledger or self._paths or self._shown)
+
     def note(self, entries: list[Entry]) -> None:
         for entry in entries:
             # With a ledger, git may have to explain a change to a page that states its date.
@@ -55,8 +60,10 @@ class Dating:
             if entry.shows:
                 self._shown.update(dict.fromkeys(map(identity, entry.shows)))
 
-    def read_history(self, problems: Problems) -> None:
+    def start(self, problems: Problems) -> set[int]:
+        """Read git's history. Return the partitions that the ledger has records in."""
         self._history = History(self._paths, self._config.ledger, problems)
+        return set(self._ledger.partitions if self._ledger else ())
 
     def apply(self, partition: int, entries: dict[str, Entry]) -> list[Entry]:
         """The dated entries. Pages that list others are held back for `listings`."""
@@ -84,9 +91,11 @@ class Dating:
             entry.shows = ()
             yield partition, entry
 
-    def finish(self, problems: Problems) -> None:
+    def finish(self, problems: Problems) -> IO[bytes] | None:
+        """Return the new ledger."""
         if self._cut_off:
             problems.info("shallow-clone", shallow_clone_advice(self._cut_off))
+        return self._ledger.finish() if self._ledger else None
 
     def _apply_git(self, entries: Iterable[Entry]) -> None:
         for entry in entries:

@@ -1,6 +1,9 @@
 """The ledger's file format. Every later release must open what this one writes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain
+from operator import attrgetter
 from typing import IO, Annotated
 
 import msgspec
@@ -9,7 +12,7 @@ from msgspec import Meta, Struct
 from sitemapng.files.run import batched
 from sitemapng.files.shards import partitions_of
 from sitemapng.files.spool import Spool, scratch_file
-from sitemapng.model.dates import is_w3c
+from sitemapng.model.dates import are_w3c
 from sitemapng.model.problems import SitemapError
 
 PUBLISHED_NAME = "sitemap-ledger.jsonl"
@@ -38,6 +41,10 @@ class Record(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
     head: str | None = None
 
 
+_DECODER = msgspec.json.Decoder(Record)
+_dates_of = attrgetter("added", "committed", "changed", "stated")
+
+
 class _Header(Struct):
     format: str
     version: Annotated[int, Meta(ge=1)]
@@ -54,9 +61,13 @@ class Ledger:
 
     def load(self, stream: IO[bytes], name: str) -> None:
         _check_header(stream.readline(_MAX_LINE_BYTES).removeprefix(_BOM), name)
-        for records in batched(_records(stream, name)):
-            self._old.scatter(partitions_of(record.page for record in records), records)
+        for records in _batches(stream, name):
+            self._old.scatter(partitions_of([record.page for record in records]), records)
         self._old.flush()
+
+    @property
+    def partitions(self) -> Iterable[int]:
+        return self._old.counts.keys()
 
     def old_records(self, partition: int) -> dict[str, Record]:
         return {record.page: record for record in self._old.load(partition)}
@@ -91,27 +102,38 @@ def _check_header(line: bytes, name: str) -> None:
         )
 
 
-def _records(stream: IO[bytes], name: str) -> Iterable[Record]:
-    decode = msgspec.json.Decoder(Record).decode
-    ended = False
-    number = 1
-    for number, line in enumerate(iter(lambda: stream.readline(_MAX_LINE_BYTES), b""), 2):
+def _batches(stream: IO[bytes], name: str) -> Iterator[list[Record]]:
+    number, ended = 1, False
+    for lines in batched(iter(partial(stream.readline, _MAX_LINE_BYTES), b"")):
         try:
-            record = decode(line)
-        except (ValueError, RecursionError) as error:
-            if line.strip().replace(b" ", b"") == _END:
-                ended = True
-            elif line.startswith((b"<<<<<<<", b"=======", b">>>>>>>")):
-                raise _damaged(name, number, "it holds a merge conflict") from None
-            elif line.strip():
-                raise _damaged(name, number, str(error)) from None
-            continue
-        for date in (record.added, record.committed, record.changed, record.stated):
-            if date is not None and not is_w3c(date):
-                raise _damaged(name, number, f"'{date[:40]}' is not a date")
-        yield record
+            yield _decode(lines)
+        except (ValueError, RecursionError):
+            # Line by line, to tell the last line and empty ones from damage.
+            for at, line in enumerate(lines, number + 1):
+                if b"".join(line.split()) == _END:
+                    ended = True
+                elif line.strip():
+                    yield _decode_line(line, name, at)
+        number += len(lines)
     if not ended:
         raise _damaged(name, number, "it ends too early")
+
+
+def _decode(lines: list[bytes]) -> list[Record]:
+    records = list(map(_DECODER.decode, lines))
+    dates = set(chain.from_iterable(map(_dates_of, records)))
+    if not are_w3c(list(dates - {None})):
+        raise ValueError("one of its values is not a date")
+    return records
+
+
+def _decode_line(line: bytes, name: str, number: int) -> list[Record]:
+    if line.startswith((b"<<<<<<<", b"=======", b">>>>>>>")):
+        raise _damaged(name, number, "it holds a merge conflict")
+    try:
+        return _decode([line])
+    except (ValueError, RecursionError) as error:
+        raise _damaged(name, number, str(error)) from None
 
 
 def _damaged(name: str, line: int, cause: str) -> SitemapError:

@@ -4,17 +4,14 @@ Times are always in UTC, so text order is time order and no time zone changes th
 """
 
 import re
+from collections.abc import Sequence
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Literal
 
 DateOrder = Literal["dmy", "mdy"]
 
-# Leap days and the last century take the slower way, where a calendar checks them.
-_is_common_w3c = re.compile(
-    r"20\d\d-(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)"
-    r"|(?:0[13578]|1[02])-31)(?:T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\dZ)?",
-    re.A,
-).fullmatch
+_SHAPES = {b"0000-00-00", b"0000-00-00T00:00:00Z"}
+_ZEROS = bytes.maketrans(b"123456789", b"000000000")
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d|\d{8}", re.A)
 _UNIX_TIME = re.compile(r"(\d{9,10})(?:\d{3}|\.\d+)?", re.A)
 _YEAR_LAST = re.compile(r"(\d\d?)([-/. ])\s*(\d\d?)\2\s*\d\d(?:\d\d)?(?!\d)", re.A)
@@ -65,18 +62,22 @@ def from_timestamp(seconds: float) -> str:
     return format_time(datetime.fromtimestamp(seconds, UTC))
 
 
-def is_w3c(text: str) -> bool:
-    """Whether `text` is a date exactly as we spell it."""
+def are_w3c(dates: Sequence[str]) -> bool:
+    """Whether all are dates exactly as we spell them."""
     try:
-        return bool(_is_common_w3c(text)) or parse_date(text) == text
-    except (ValueError, AmbiguousDateError):
+        shapes = " ".join(dates).encode().translate(_ZEROS).split(b" ")
+        return not dates or (
+            set(shapes) <= _SHAPES
+            and len(shapes) == len(dates)
+            and all(map(datetime.fromisoformat, dates))
+            and min(dates) >= _EARLIEST
+        )
+    except (TypeError, ValueError):
         return False
 
 
 def parse_date(value: object, order: DateOrder | None = None) -> str:
     """Read a date as people and databases spell it."""
-    if type(value) is str and _is_common_w3c(value):
-        return value
     try:
         if isinstance(value, datetime):
             w3c = format_time(value)

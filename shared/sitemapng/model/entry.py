@@ -105,7 +105,7 @@ class Entry(Struct, array_like=True, omit_defaults=True, gc=False):
         The first reason stands, except that the user's own word overrides any: a theme's
         list may keep a noindex page, but never an excluded one.
         """
-        if self.reason is None or reason == "excluded":
+        if self.reason is None or reason == "excluded" != self.reason:
             self.reason, self.detail = reason, detail
 
     def explain(self) -> str:

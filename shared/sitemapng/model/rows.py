@@ -29,7 +29,7 @@ class RowReader:
     """Makes entries of one source's rows. Their values are checked later, by the pipeline."""
 
     def __init__(self, source: str, problems: Problems) -> None:
-        self._source = source
+        self.source = source
         self._problems = problems
         self._fields: dict[object, str | None] = {}
 
@@ -40,22 +40,24 @@ class RowReader:
         for field in ROW_FIELDS:
             if fields.count(field) > 1:
                 both = " and ".join(f"'{name}'" for name in names if field_for(name) == field)
-                raise SitemapError(f"{self._source}: the columns {both} both mean '{field}'")
+                raise SitemapError(f"{self.source}: the columns {both} both mean '{field}'")
         return fields
 
     def entry(self, row: Mapping[Any, Any], number: int | None = None) -> Entry:
-        if "url" not in row or not row.keys() <= _FIELDS:
+        if "url" not in row or not _FIELDS.issuperset(row):
             row = {"url": ""} | {
                 field: value for column, value in row.items() if (field := self._field(column))
             }
-        return Entry(**row, source=self._source, row=number)
+        entry = Entry(**row)
+        entry.source, entry.row = self.source, number
+        return entry
 
     def skip(self, text: str, number: int) -> None:
         """A title or a total, taken as a relative URL, would be a dead one."""
         self._problems.warn(
             "not-a-url",
             f"'{for_display(text)}' is skipped. If it is a URL, start it with / or ./",
-            f"{self._source}, row {number}",
+            f"{self.source}, row {number}",
         )
 
     def _field(self, column: object) -> str | None:
@@ -68,8 +70,6 @@ class RowReader:
     def _tell_of_ignored(self, column: object) -> None:
         message = f"the column '{column}' is not an entry field and is ignored."
         if match := nearest(column, ROW_FIELDS):
-            self._problems.warn(
-                "unknown-column", f"{message} Did you mean '{match}'?", self._source
-            )
+            self._problems.warn("unknown-column", f"{message} Did you mean '{match}'?", self.source)
         else:
-            self._problems.info("unknown-column", message, self._source)
+            self._problems.info("unknown-column", message, self.source)

@@ -1,12 +1,15 @@
 """The URL rules: one clean form, one identity, one idea of "below the base"."""
 
 import re
+from collections.abc import Sequence
+from string import ascii_letters, digits
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from sitemapng.model.limits import MAX_URL_LENGTH
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _PATH_SAFE = "/!$&'()*+,;=:@"
+_PLAIN = f"-._~/{ascii_letters}{digits}"
 _CONTROL = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 _STRAY_PERCENT = re.compile(r"%(?![0-9A-Fa-f]{2})")
 _HOST = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*\.?|\[[0-9a-f:.]+\]")
@@ -108,7 +111,7 @@ class BaseUrl:
         # Most URLs are clean already, and this spares them the parser.
         room = MAX_URL_LENGTH - len(self.origin) - 1
         self._is_plain = re.compile(
-            rf"{re.escape(self.origin)}/[-\w.~/]{{0,{room}}}", re.A
+            rf"{re.escape(self.origin)}/[{_PLAIN}]{{0,{room}}}", re.A
         ).fullmatch
 
     def resolve(self, text: str) -> str:
@@ -117,6 +120,23 @@ class BaseUrl:
             return text
         url = self._absolute(text.strip())
         return url if self._is_plain(url) and "/." not in url else clean_url(url)
+
+    def are_plain(self, urls: Sequence[str]) -> list[bool]:
+        """For each URL, True if `resolve` would surely return it as it is."""
+        try:
+            text = "\n" + "\n".join(urls)
+        except TypeError:
+            return [False] * len(urls)
+        # Turn each origin into a mark and drop the plain characters: a plain URL leaves the mark.
+        marked = text.replace(f"\n{self.origin}/", "\n\0/").replace("/.", "!")
+        rests = marked.encode(errors="replace").translate(None, _PLAIN.encode()).split(b"\n")[1:]
+        if (
+            len(rests) != len(urls)
+            or "\0" in text
+            or max(map(len, urls), default=0) > MAX_URL_LENGTH
+        ):
+            return [False] * len(urls)
+        return [rest == b"\0" for rest in rests]
 
     def _absolute(self, text: str) -> str:
         if not text:

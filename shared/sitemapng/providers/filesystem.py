@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from sitemapng.config import Settings
+from sitemapng.config import PatternList, Settings, check
 from sitemapng.contracts import Context
 from sitemapng.model.dates import from_timestamp
 from sitemapng.model.entry import Entry
@@ -33,11 +33,18 @@ class FilesystemProvider(Settings, frozen=True, kw_only=True):
         Meta(description="What dates a page that states no date: git, its mtime, or nothing."),
     ] = "git"
 
+    drafts: Annotated[
+        PatternList, Meta(description="Patterns of drafts, which Pelican builds with the site.")
+    ] = "/drafts/"
+
+    def __post_init__(self) -> None:
+        check("drafts", Patterns, self.drafts)
+
     def entries(self, context: Context) -> Iterator[Entry]:
         if not self.path.is_dir():
             raise SitemapError(f"{self.path} is not a folder")
         robots = Robots.of_folder(self.path, context.base.url)
-        wanted = Patterns(context.config.files)
+        wanted, drafts = Patterns(context.config.files), Patterns(self.drafts)
         for file in built.walk(self.path):
             if _VERIFICATION.fullmatch(file):
                 continue
@@ -47,6 +54,8 @@ class FilesystemProvider(Settings, frozen=True, kw_only=True):
                 entry = built.file_entry(context.base, self.path, file, str(self.path / file))
             else:
                 continue
+            if pattern := drafts.match(path_of_file(file)):
+                entry.leave_out("draft", f"the provider's 'drafts' pattern {pattern}")
             if not robots.allows(entry.url):
                 entry.leave_out("robots")
             if self.dates != "git":

@@ -16,7 +16,8 @@ from typing import IO, Annotated, Any
 from msgspec import Meta, json
 
 from sitemapng.config import Settings
-from sitemapng.contracts import Context
+from sitemapng.contracts import Context, Row, Table
+from sitemapng.files.run import BATCH_SIZE, batched
 from sitemapng.model.entry import Entry
 from sitemapng.model.problems import SitemapError
 from sitemapng.model.rows import RowReader, field_for
@@ -30,6 +31,7 @@ _LOOKS_LIKE_URL = re.compile(r"(?:https?://|/|www\.)|[^\s,;]*[/.][^\s,;]*$", re.
 _SEVERAL_CELLS = re.compile(r"[^\t]\t+[^\t]|[,;|] *\"?\d{4}-\d\d-\d\d(?![\w/.-]*[/a-z])")
 # What a URL column holds below its table, or after a broken formula.
 _PROSE = re.compile(r"(?i:total|sum|summe)s?:?|[^/]*\s[^/]*|#.*")
+_decode_object = json.Decoder(dict[str, Any]).decode
 
 
 class ListProvider(Settings, frozen=True, kw_only=True):
@@ -44,12 +46,15 @@ class ListProvider(Settings, frozen=True, kw_only=True):
         except LookupError:
             raise ValueError(f"option 'encoding': '{self.encoding}' is not known") from None
 
-    def entries(self, context: Context) -> Iterator[Entry]:
+    def entries(self, context: Context) -> Table:
         name = "standard input" if self.path.name == "-" else self.path.name
+        lines = chain.from_iterable(self._blocks(name))
+        return Table(name, read_list(lines, name, RowReader(name, context.problems)))
+
+    def _blocks(self, name: str) -> Iterator[list[str]]:
         try:
             with ExitStack() as stack:
-                lines = _lines(self._open(stack), name)
-                yield from read_list(lines, name, RowReader(name, context.problems))
+                yield from _blocks_of_lines(self._open(stack), name)
         except UnicodeError:
             raise SitemapError(
                 f"{name} is not {self.encoding} text. Save it as UTF-8 text or CSV, "
@@ -68,7 +73,7 @@ class ListProvider(Settings, frozen=True, kw_only=True):
         return io.TextIOWrapper(stream, "utf-8-sig" if is_utf8 else self.encoding)
 
 
-def read_list(lines: Iterator[str], name: str, rows: RowReader) -> Iterator[Entry]:
+def read_list(lines: Iterator[str], name: str, rows: RowReader) -> Iterator[Row]:
     """The content tells the format, since a name can be wrong and standard input has none."""
     top = list(islice(lines, _HEADER_LINES))
     everything = chain(top, lines)
@@ -79,36 +84,40 @@ def read_list(lines: Iterator[str], name: str, rows: RowReader) -> Iterator[Entr
             f"{name} holds {what}. A list is text, CSV, or JSON Lines with one object on each line."
         )
     if content and content[0].startswith("{"):
-        return _read_json_lines(everything, name, rows)
+        return chain.from_iterable(_read_json_lines(everything, name))
     if header := _find_header(top):
         return _read_table(everything, *header, name, rows)
     return _read_text(everything, name, rows)
 
 
-def _lines(stream: IO[str], name: str) -> Iterator[str]:
+def _blocks_of_lines(stream: IO[str], name: str) -> Iterator[list[str]]:
     rest = ""
-    while block := stream.read(1 << 18):
+    while block := stream.read(1 << 16):
         if "\0" in block:
             raise UnicodeError
         *whole, rest = (rest + block).split("\n")
         if len(rest) > MAX_LINE_CHARACTERS:
             raise SitemapError(f"{name} has a line of over {MAX_LINE_CHARACTERS:,} characters")
-        yield from whole
-    yield rest
+        yield whole
+    yield [rest]
 
 
-def _read_json_lines(lines: Iterable[str], name: str, rows: RowReader) -> Iterator[Entry]:
-    decode = json.Decoder(dict[str, Any]).decode
-    for number, line in enumerate(lines, 1):
+def _read_json_lines(lines: Iterable[str], name: str) -> Iterator[list[dict[str, Any]]]:
+    for at, batch in enumerate(batched(lines)):
         try:
-            row = decode(line)
-        except (ValueError, RecursionError) as error:
-            if not line.strip() or line.lstrip().startswith("#"):
-                continue
-            raise SitemapError(
-                f"{name}, row {number}: each line must be one JSON object: {error}"
-            ) from None
-        yield rows.entry(row, number)
+            yield list(map(_decode_object, batch))
+        except (ValueError, RecursionError):
+            numbered = enumerate(batch, at * BATCH_SIZE + 1)
+            yield [_read_json_line(line, f"{name}, row {number}") for number, line in numbered]
+
+
+def _read_json_line(line: str, where: str) -> dict[str, Any]:
+    if not line.strip() or line.lstrip().startswith("#"):
+        return {}
+    try:
+        return _decode_object(line)
+    except (ValueError, RecursionError) as error:
+        raise SitemapError(f"{where}: each line must be one JSON object: {error}") from None
 
 
 def _find_header(top: list[str]) -> tuple[int, str] | None:

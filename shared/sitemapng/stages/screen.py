@@ -6,9 +6,9 @@ from sitemapng.config import Config
 from sitemapng.model.entry import DEFAULT_SECTION, Entry
 from sitemapng.model.patterns import Patterns
 from sitemapng.model.problems import Problems
-from sitemapng.model.urls import BaseUrl
 from sitemapng.model.values import clean_section
 from sitemapng.read.robots import Robots
+from sitemapng.stages.sites import Site
 
 _SOURCE_SUFFIXES = (".md", ".markdown", ".rst")
 
@@ -16,24 +16,23 @@ _SOURCE_SUFFIXES = (".md", ".markdown", ".rst")
 class Screen:
     """Applies the base URL, `exclude` and robots.txt, and gives each entry its section."""
 
-    def __init__(
-        self, config: Config, sites: Sequence[tuple[BaseUrl, Robots]], problems: Problems
-    ) -> None:
-        self._sites = sites
+    def __init__(self, config: Config, sites: Sequence[Site], problems: Problems) -> None:
+        self._sites = [(site.base, Robots.of_folder(site.root, site.base.url)) for site in sites]
         self._problems = problems
         self._exclude = Patterns(config.exclude)
         self._sections = [
             (clean_section(name), Patterns(patterns)) for name, patterns in config.sections.items()
         ]
-        self._has_rules = bool(self._exclude or self._sections or any(r for _, r in sites))
+        self._has_rules = bool(self._exclude or self._sections or any(r for _, r in self._sites))
         self._used: set[str] = set()
 
     def __call__(self, entries: list[Entry]) -> None:
-        base = self._sites[0][0].url
+        base, has_rules = self._sites[0][0].url, self._has_rules
         for entry in entries:
             if not entry.enabled:
-                entry.leave_out("excluded", entry.detail if entry.reason is None else None)
-            if self._has_rules or not entry.url.startswith(base):
+                own_words = entry.reason in (None, "excluded")
+                entry.leave_out("excluded", entry.detail if own_words else None)
+            if has_rules or not entry.url.startswith(base):
                 self._apply_rules(entry)
             if entry.group is None:
                 entry.group = DEFAULT_SECTION

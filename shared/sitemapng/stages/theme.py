@@ -9,7 +9,7 @@ HIDING_REASONS = frozenset({"noindex", "robots"})
 
 def theme_pages(run: Run) -> list[Entry]:
     """The listed pages of the theme. Where all are hidden, navigation still needs them."""
-    if not run.themed:
+    if not any(shelf.themed for shelf in run.shelves()):
         return []
     return [entry for entry in run.entries() if entry.themed] or [
         Entry(entry.url)

@@ -3,20 +3,20 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from sitemapng.config import Config
 from sitemapng.model.entry import Entry
 from sitemapng.model.languages import X_DEFAULT, hreflang_set
 from sitemapng.model.problems import Problems
-from sitemapng.model.urls import BaseUrl, identity
+from sitemapng.model.urls import identity
+from sitemapng.stages.sites import Site
 
 
 class Translations:
     """Joins pages that name each other as alternates, even if only one of two does."""
 
-    def __init__(
-        self, bases: Sequence[BaseUrl], default_language: str | None, problems: Problems
-    ) -> None:
-        self._bases = bases
-        self._default_language = default_language
+    def __init__(self, config: Config, sites: Sequence[Site], problems: Problems) -> None:
+        self._bases = [site.base for site in sites]
+        self._default_language = config.x_default
         self._problems = problems
         # A union-find over the identities of URLs.
         self._parents: dict[str, str] = {}

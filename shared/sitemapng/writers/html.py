@@ -9,7 +9,6 @@ from sitemapng.config import Settings, check
 from sitemapng.contracts import Listing
 from sitemapng.files.fileset import FileSet, check_file_name
 from sitemapng.files.markup import escape
-from sitemapng.model.languages import clean_language
 from sitemapng.writers.pages import page_start
 
 
@@ -23,7 +22,7 @@ class HtmlWriter(Settings, frozen=True, kw_only=True):
         check("filename", check_file_name, self.filename)
 
     def write(self, listing: Listing, files: FileSet) -> None:
-        language = clean_language(listing.config.default_language or "en")
+        language = listing.config.x_default or "en"
         with files.reserve(self.filename) as stream:
             stream.write(page_start(self.filename, self.title, language).encode())
             for section in listing.sections:

@@ -1,5 +1,6 @@
 """The text format: one URL on each line."""
 
+from collections.abc import Iterable
 from typing import Annotated
 
 from msgspec import Meta
@@ -35,5 +36,5 @@ class TextWriter(Settings, frozen=True, kw_only=True):
         return f"{stem}-text.xml"
 
 
-def _lines(_: str, entries: list[Entry]) -> bytes:
+def _lines(_: str, entries: Iterable[Entry]) -> bytes:
     return "".join([f"{entry.url}\n" for entry in entries]).encode()

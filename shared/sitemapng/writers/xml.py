@@ -21,8 +21,8 @@ from sitemapng.files.spool import Spool
 from sitemapng.model import limits
 from sitemapng.model.dates import format_time
 from sitemapng.model.entry import Entry
-from sitemapng.model.languages import clean_language, hreflang_set
-from sitemapng.model.problems import SitemapError
+from sitemapng.model.languages import hreflang_set
+from sitemapng.model.problems import Problems, SitemapError
 from sitemapng.writers.stylesheet import write_stylesheets
 
 SITEMAP_NAME = "sitemap.xml"
@@ -57,7 +57,7 @@ class XmlWriter(Settings, frozen=True, kw_only=True):
             files.write(self.filename, flat)
             return self.filename
         name = self.filename
-        if for_theme and write_theme_list(listing, files, styles):
+        if for_theme and write_theme_list(listing.theme_pages, files, listing.problems, styles):
             name = f"{stem}-index.xml"
         parts = [
             part
@@ -80,13 +80,15 @@ def write_index(
     files.write(name, content)
 
 
-def write_theme_list(listing: Listing, files: FileSet, styles: Sequence[str] = ()) -> bool:
+def write_theme_list(
+    pages: Sequence[Entry], files: FileSet, problems: Problems, styles: Sequence[str] = ()
+) -> bool:
     """Write the flat sitemap.xml that Material reads in the browser, if one file can hold it."""
-    content = _whole_file(SITEMAP_NAME, listing.theme_pages, styles)
+    content = _whole_file(SITEMAP_NAME, pages, styles)
     if content is None:
-        listing.problems.warn(
+        problems.warn(
             "theme-list",
-            f"{SITEMAP_NAME} cannot hold all {len(listing.theme_pages):,} pages, so the theme's "
+            f"{SITEMAP_NAME} cannot hold all {len(pages):,} pages, so the theme's "
             "instant navigation and version switcher will not work",
         )
     else:
@@ -116,7 +118,7 @@ def _write_shards(
     def name(bits: str) -> str:
         return ".".join(filter(None, (prefix, bits, "xml.gz" if listing.config.gzip else "xml")))
 
-    def render(bits: str, entries: list[Entry]) -> bytes:
+    def render(bits: str, entries: Iterable[Entry]) -> bytes:
         return urlset(name(bits), map(url_element, entries), styles)
 
     for bits, newest, content in listing.run.entries([section], ids=False).shards(render):
@@ -130,14 +132,14 @@ def _write_buckets(
     entries = listing.run.entries([section], ids=True)
     if not entries:
         return []
-    languages = len(listing.run.languages[section] - {None}) or 1
+    shelves = (each for each in listing.run.shelves() if each.has_id and each.reason is None)
+    languages = len({each.lang for each in shelves if each.section == section} - {None}) or 1
     writer = BucketWriter(
         files, prefix, languages=languages, gzip=listing.config.gzip, stylesheets=styles
     )
-    default = listing.config.default_language and clean_language(listing.config.default_language)
     for id, item in _items_by_id(entries, writer.bucket_size, languages, section):
         if len(item) > 1:
-            _link_translations(item, default)
+            _link_translations(item, listing.config.x_default)
         try:
             writer.add_entries(id, item)
         except ValueError as error:
@@ -152,7 +154,6 @@ def _items_by_id(
     with closing(buckets):
         for batch in batched(entries):
             buckets.scatter([((entry.id or 1) - 1) // size for entry in batch], batch)
-        buckets.flush()
         count = len(buckets.counts)
         if count > _MANY_BUCKETS and (
             buckets.counts.total() < count * languages * _FEW_IDS_IN_A_BUCKET
@@ -183,7 +184,7 @@ def _link_translations(item: list[Entry], default_language: str | None) -> None:
 
 
 def _recent_news(listing: Listing) -> list[Entry]:
-    if not listing.run.has_news:
+    if not any(shelf.has_news for shelf in listing.run.shelves()):
         return []
     oldest = format_time(listing.clock.now - timedelta(days=limits.MAX_NEWS_DAYS))
     return [

@@ -8,16 +8,11 @@ from xml.parsers import expat
 
 from msgspec import Struct
 
+from sitemapng.model.namespaces import EXTENSIONS
 from sitemapng.read.sitemap import faults
 from sitemapng.read.sitemap.faults import Fault
 
-NAMESPACE = "http://www.sitemaps.org/schemas/sitemap/0.9"
-PREFIXES = {
-    "http://www.w3.org/1999/xhtml": "xhtml",
-    "http://www.google.com/schemas/sitemap-image/1.1": "image",
-    "http://www.google.com/schemas/sitemap-video/1.1": "video",
-    "http://www.google.com/schemas/sitemap-news/0.9": "news",
-}
+PREFIXES = {uri: prefix for prefix, uri in EXTENSIONS.items()}
 _MAX_DEPTH = 32
 _MAX_NAMES = 10_000
 

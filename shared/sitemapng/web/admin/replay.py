@@ -36,7 +36,7 @@ class _Recorder:
 
     def apply(self, entries: Iterator[Entry], context: Context) -> Iterator[Entry]:
         for number, batch in enumerate(batched(entries)):
-            self._spool.extend(number, batch)
+            self._spool.scatter([number] * len(batch), batch)
             yield from batch
 
     def batches(self) -> Iterator[bytes]:

@@ -108,8 +108,7 @@ class Builder:
         if all(base.below(entry.url) is None for entry in candidates):
             log.warning("%s has no URL to list, so it is a 404: %s", self._name, run.summary())
             return files
-        # No theme reads this sitemap.xml, and no writer's folder decides where it is served.
-        run.themed = 0
+        # No writer's folder decides where this sitemap.xml is served.
         plugin = replace(writer.plugin, filename=SITEMAP_NAME, index=True)
         pipeline.write(
             Instance(writer.name, plugin, replace(writer.common, output=None)), run, files

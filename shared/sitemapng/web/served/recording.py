@@ -7,7 +7,6 @@ from zlib_ng import zlib_ng
 
 from sitemapng.config import ProviderOptions
 from sitemapng.contracts import Context, Provider
-from sitemapng.files.run import batched
 from sitemapng.model.entry import Entry
 from sitemapng.registry import Instance
 from sitemapng.stages.normalise import Normaliser
@@ -31,7 +30,7 @@ class Recording:
         # Only clean entries can be encoded.
         clean = Normaliser(context, self._provider.common, f"provider '{self._provider.name}'")
         blocks = []
-        for batch in batched(clean(self._provider.plugin.entries(context))):
+        for batch in clean.batches(self._provider.plugin.entries(context)):
             blocks.append(zlib_ng.compress(msgpack.encode(batch), _FASTEST))
             yield from batch
         self._blocks = blocks
