@@ -1,0 +1,1 @@
+"""sitemapng beside its peers. Run `make bench`, or `make bench ONLY="dump git"`."""
