@@ -1,8 +1,3 @@
 site_name: Bakery handbook
-site_url: https://bakery.example/
-
-plugins:
-  - search
-  - sitemapng:
-      exclude: [/internal/]
-      robots: true
+site_url: !ENV [SITE_URL, "https://bakery.example/"]
+plugins: [search, sitemapng]

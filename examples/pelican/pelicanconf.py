@@ -1,9 +1,11 @@
+import os
+
 SITENAME = "Bakery news"
-SITEURL = "https://bakery.example"
+SITEURL = os.environ.get("SITE_URL", "https://bakery.example").rstrip("/")
 PATH = "content"
 THEME = "simple"
 TIMEZONE = "Europe/Berlin"
 DEFAULT_LANG = "en"
-AUTHORS_SAVE_AS = ""
+DIRECT_TEMPLATES = ["index"]
 
 PLUGINS = ["pelican_sitemapng"]
