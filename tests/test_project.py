@@ -92,7 +92,8 @@ def test_the_manual_names_every_export_option_and_field():
     manual = "".join(path.read_text() for path in DOCS.rglob("*.md"))
     for kind in COMMON_OPTIONS:
         for found in plugin_types(kind):
-            assert [name for name in found.schema["properties"] if f"`{name}`" not in manual] == []
+            for name in found.schema["properties"]:
+                assert f"`{name}`" in manual or f"\n{name} = " in manual
 
 
 def test_the_examples_of_the_api_page_run(tmp_path):

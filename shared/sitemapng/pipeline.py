@@ -111,7 +111,11 @@ class Pipeline:
         if not run.listed and self._host is None:
             raise SitemapError(f"there is no URL to list, so nothing was written: {run.summary()}")
         sites = [self.sites.of_writer(writer.common) for writer in self.plugins.writers]
-        private = [path.parent for path in (config.ledger, config.report) if path]
+        # A link, such as one into a cache, must stay a link.
+        ledger, report = (
+            path.resolve() if path else None for path in (config.ledger, config.report)
+        )
+        private = [path.parent for path in (ledger, report) if path]
         with _system_errors_explained(), Publication(self._folders(), private) as publication:
             themed = theme_pages(run)
             for writer, site in zip(self.plugins.writers, sites, strict=True):
@@ -122,13 +126,14 @@ class Pipeline:
             if main.root is not None:
                 self._write_for_site(run, themed, publication, main.root)
             publication.write_robots(sites, config, self.problems)
-            if config.ledger and run.ledger and run.listed:
-                publication.copy(run.ledger, config.ledger)
-            if config.report:
-                files = publication.files(config.report.parent)
-                write_report(run, self.problems, files, config.report.name)
+            if ledger and run.ledger and run.listed:
+                publication.copy(run.ledger, ledger)
+            if report:
+                write_report(run, self.problems, publication.files(report.parent), report.name)
             folders = publication.prepare()
-            if not dry_run:
+            if dry_run:
+                publication.withdraw()
+            else:
                 publication.commit()
             return Export(run.summary(), folders, publication.sitemaps)
 

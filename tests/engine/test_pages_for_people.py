@@ -33,7 +33,7 @@ def test_a_styled_sitemap_is_readable_with_xslt_on_and_off(tmp_path, launch_brow
         else:
             page.goto(server.url + "sitemap.pages.xml")
             tops = page.evaluate(
-                "[...document.querySelectorAll('loc')].map(e => e.getBoundingClientRect().top)"
+                "[...document.querySelectorAll('url')].map(e => e.getBoundingClientRect().top)"
             )
             assert page.evaluate("document.documentElement.localName") == "urlset"
             assert tops[1] - tops[0] > 20

@@ -1,3 +1,4 @@
+import errno
 import gzip
 import os
 import stat
@@ -5,8 +6,9 @@ import stat
 import pytest
 
 from sitemapng import BucketWriter, SitemapError, StagedFileSet
+from sitemapng.files import fileset
 from sitemapng.read.robots import with_sitemaps
-from support import BASE, dump, snapshot, urls, write_files
+from support import BASE, dump, pipeline, snapshot, urls, write_files
 
 SECTIONS = [{"url": "/a", "section": "a"}, {"url": "/b", "section": "b"}]
 
@@ -118,3 +120,30 @@ def test_robots_txt_is_honoured_as_search_engines_read_it(tmp_path, robots, list
     write_files(tmp_path / "out", {"robots.txt": robots})
     dump(tmp_path, ["/a", "/a/b", "/c", "/c.pdf"])
     assert urls(tmp_path / "out/sitemap.xml") == [BASE + path for path in listed]
+
+
+def test_a_dry_run_says_what_would_change_and_leaves_no_trace(tmp_path):
+    made = pipeline(tmp_path, ["/a"], output="new/out", ledger="state/ledger.jsonl")
+    with made.collect() as run:
+        assert made.export(run, dry_run=True).folders[0].written == ["sitemap.xml"]
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_ledger_that_is_a_link_stays_one(tmp_path):
+    (tmp_path / "ledger.jsonl").symlink_to("cache/ledger.jsonl")
+    dump(tmp_path, ["/a"], ledger="ledger.jsonl")
+    assert (tmp_path / "ledger.jsonl").is_symlink()
+    assert '"page":"a"' in (tmp_path / "cache/ledger.jsonl").read_text()
+
+
+def test_a_failure_while_a_large_file_is_written_beside_the_main_thread(tmp_path, monkeypatch):
+    dump(tmp_path, ["/a"])
+    before = snapshot(tmp_path)
+
+    def full_disk(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(fileset, "gzipped", full_disk)
+    with pytest.raises(SitemapError, match="No space left"):
+        dump(tmp_path, [f"/{'a' * 100}/{number}" for number in range(10_000)], gzip=True)
+    assert snapshot(tmp_path) == before

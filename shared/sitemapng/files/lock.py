@@ -1,5 +1,6 @@
 """One publisher for each folder at a time. A lock ends with its process and leaves no file."""
 
+import errno
 import os
 import sys
 from pathlib import Path
@@ -33,4 +34,9 @@ else:
 
     def sync_folder(lock: int) -> None:
         """Make the renames so far survive a power cut."""
-        os.fsync(lock)
+        try:
+            os.fsync(lock)
+        except OSError as error:
+            # Network and shared folders often cannot.
+            if error.errno not in (errno.EINVAL, errno.ENOTSUP):
+                raise

@@ -11,7 +11,7 @@ from sitemapng.model.dates import AmbiguousDateError, are_w3c
 from sitemapng.model.entry import Entry
 from sitemapng.model.problems import SitemapError
 from sitemapng.model.rows import RowReader
-from sitemapng.model.values import clean_section, clean_text
+from sitemapng.model.values import clean_section
 from sitemapng.stages.fields import FieldCleaner
 
 
@@ -49,8 +49,8 @@ class Normaliser:
                 )
                 bare.append(entry == plain)
                 entry.provider = entry.provider or name
-                if entry.source is not source:
-                    entry.source = entry.source and clean_text(entry.source)
+                if not f"{entry.source}{entry.source_path}".isascii():
+                    _drop_undecodable_names(entry)
                 entries.append(entry)
         return entries, bare
 
@@ -101,3 +101,13 @@ class Normaliser:
         return SitemapError(
             f"{entry.origin}: the date '{error}' {cause}. Write it like 2024-05-01{cure}."
         )
+
+
+def _drop_undecodable_names(entry: Entry) -> None:
+    """A file's name need not be UTF-8, but all that is stored must be."""
+    entry.source = entry.source and entry.source.encode(errors="replace").decode()
+    if (
+        entry.source_path
+        and entry.source_path.encode(errors="ignore").decode() != entry.source_path
+    ):
+        entry.source_path = None

@@ -1,7 +1,7 @@
 """All folders of one export: staged together, and committed only when all are ready."""
 
 import shutil
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO, Self
 
@@ -20,9 +20,11 @@ class Publication:
         self._public = {folder.resolve() for folder in outputs}
         self._sets: dict[Path, StagedFileSet] = {}
         self._announced: list[tuple[Site, str]] = []
+        # Locks are taken in one order, or two dumps could wait for each other.
+        folders = sorted(self._public | {folder.resolve() for folder in private})
+        self._created = {up for each in folders for up in (each, *each.parents) if not up.exists()}
         with ExitStack() as stack:
-            # Locks are taken in one order, or two dumps could wait for each other.
-            for folder in sorted(self._public | {folder.resolve() for folder in private}):
+            for folder in folders:
                 stale = ANY_SITEMAP if folder in self._public else None
                 self._sets[folder] = stack.enter_context(StagedFileSet(folder, stale))
             self._stack = stack.pop_all()
@@ -72,6 +74,13 @@ class Publication:
     def prepare(self) -> list[Published]:
         plans = {folder: files.prepare() for folder, files in self._sets.items()}
         return [plan for folder, plan in plans.items() if folder in self._public]
+
+    def withdraw(self) -> None:
+        """Leave no trace, not even the folders that were made for it."""
+        self._stack.close()
+        for folder in sorted(self._created, reverse=True):
+            with suppress(OSError):
+                folder.rmdir()
 
     def commit(self) -> None:
         self.prepare()
