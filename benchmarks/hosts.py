@@ -80,7 +80,7 @@ def pelican(articles: int, runs: int) -> None:
         folder = Path(name)
         files = {
             f"content/{n}.md": f"Title: Article {n}\nDate: {2000 + n % 24}-01-{1 + n % 28:02}\n"
-            f"Category: topic {n % 8}\nTags: tag {n % 50}\n{BODY}"
+            f"Category: {n % 8} topic\nTags: {n % 50} tag\n{BODY}"
             for n in range(articles)
         }
         common.make_history(folder, files, 100)
