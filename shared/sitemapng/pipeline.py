@@ -12,10 +12,10 @@ from msgspec import Struct
 from sitemapng.config import Config, ProviderOptions, WriterOptions
 from sitemapng.contracts import Context, Listing, Progress, Provider, Row, Writer
 from sitemapng.files.fileset import FileSet
+from sitemapng.files.ownership import has_gzipped_copy
 from sitemapng.files.run import Run
 from sitemapng.files.staged import Published
 from sitemapng.freshness.dating import Dating, open_ledger
-from sitemapng.freshness.gitlog import GitError
 from sitemapng.freshness.ledger import PUBLISHED_NAME
 from sitemapng.model.dates import Clock
 from sitemapng.model.entry import Entry
@@ -24,6 +24,7 @@ from sitemapng.model.urls import BaseUrl
 from sitemapng.model.values import clean_section
 from sitemapng.registry import Instance, instantiate
 from sitemapng.stages.deduplicate import deduplicate
+from sitemapng.stages.failures import blamed_on, system_errors_explained
 from sitemapng.stages.normalise import Normaliser
 from sitemapng.stages.publication import Publication
 from sitemapng.stages.screen import Screen
@@ -87,7 +88,7 @@ class Pipeline:
     def collect(self) -> Run:
         """Run the providers and transforms, and settle each entry. No file changes."""
         config, problems, sites = self.config, self.problems, self.sites
-        with _system_errors_explained(), ExitStack() as on_failure:
+        with system_errors_explained(), ExitStack() as on_failure:
             run = on_failure.enter_context(Run(sites.main.base))
             screen = Screen(config, sites.all, problems)
             translations = Translations(config, sites.all, problems)
@@ -116,15 +117,14 @@ class Pipeline:
             path.resolve() if path else None for path in (config.ledger, config.report)
         )
         private = [path.parent for path in (ledger, report) if path]
-        with _system_errors_explained(), Publication(self._folders(), private) as publication:
-            themed = theme_pages(run)
+        with system_errors_explained(), Publication(self._folders(), private) as publication:
             for writer, site in zip(self.plugins.writers, sites, strict=True):
                 assert site.output is not None
-                for_theme = themed if site.output == main.root else []
-                if name := self.write(writer, run, publication.files(site.output), for_theme):
+                themed = theme_pages(run, site.base) if site.output == site.root else []
+                if name := self.write(writer, run, publication.files(site.output), themed):
                     publication.announce(site, name)
             if main.root is not None:
-                self._write_for_site(run, themed, publication, main.root)
+                self._write_for_site(run, publication, main.root)
             publication.write_robots(sites, config, self.problems)
             if ledger and run.ledger and run.listed:
                 publication.copy(run.ledger, ledger)
@@ -149,7 +149,7 @@ class Pipeline:
         site = self.sites.of_writer(writer.common)
         with self._listing(run, site, writer.common.sections, themed) as listing:
             if listing.sections:
-                with _blamed_on(f"writer '{writer.name}'"):
+                with blamed_on(f"writer '{writer.name}'"):
                     return writer.plugin.write(listing, files)
         if run.listed:
             wanted = ", ".join(writer.common.sections or ["any section"])
@@ -207,7 +207,7 @@ class Pipeline:
         context: Context,
         options: ProviderOptions,
     ) -> Iterator[list[Entry]]:
-        with _blamed_on(label, quietly=self._host is not None and context.name == self._host.name):
+        with blamed_on(label, quietly=bool(self._host and context.name == self._host.name)):
             yield from Normaliser(context, options, label).batches(rows(context))
 
     def _context(self, name: str, base: BaseUrl) -> Context:
@@ -243,14 +243,15 @@ class Pipeline:
             if own is not run:
                 own.close()
 
-    def _write_for_site(
-        self, run: Run, themed: list[Entry], publication: Publication, root: Path
-    ) -> None:
+    def _write_for_site(self, run: Run, publication: Publication, root: Path) -> None:
         """The files that belong beside the site's pages, whichever writers there are."""
         files = publication.files(root)
-        if themed and SITEMAP_NAME not in files.names:
+        if SITEMAP_NAME not in files.names and (themed := theme_pages(run, run.base)):
             write_theme_list(themed, files, self.problems)
-        if self._host and self._host.gzipped_copy and SITEMAP_NAME in files.names:
+        wants_copy = (
+            self._host.gzipped_copy if self._host else has_gzipped_copy(root / SITEMAP_NAME)
+        )
+        if wants_copy and SITEMAP_NAME in files.names:
             files.write(f"{SITEMAP_NAME}.gz", files.read(SITEMAP_NAME))
         if self.config.publish_ledger and run.ledger and run.listed:
             publication.copy(run.ledger, root / PUBLISHED_NAME)
@@ -265,39 +266,3 @@ class Pipeline:
                 "or name one on the command line"
             )
         return list(filter(None, (*outputs, self.sites.main.root)))
-
-
-class _PluginError(SitemapError):
-    """Has named its plugin already, and passes through the later ones unchanged."""
-
-
-@contextmanager
-def _blamed_on(label: str, *, quietly: bool = False) -> Iterator[None]:
-    """A plugin runs its user's queries and code, so whatever it raises is news for the user."""
-    try:
-        yield
-    except _PluginError:
-        raise
-    except SitemapError as error:
-        raise _PluginError(str(error) if quietly else f"{label} failed: {error}") from error
-    except OSError as error:
-        raise _PluginError(f"{label} failed: {_describe(error)}") from error
-    except (Exception, SystemExit) as error:
-        raise _PluginError(f"{label} failed: {type(error).__name__}: {error}") from error
-
-
-@contextmanager
-def _system_errors_explained() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise SitemapError(_describe(error)) from error
-    except GitError as error:
-        raise SitemapError(f"git failed: {error}") from error
-
-
-def _describe(error: OSError) -> str:
-    path = error.filename2 or error.filename
-    if path and Path(path).name.startswith(".sitemapng-"):
-        path = Path(path).parent
-    return f"{path}: {error.strerror}" if path else error.strerror or str(error)

@@ -147,3 +147,14 @@ def test_a_failure_while_a_large_file_is_written_beside_the_main_thread(tmp_path
     with pytest.raises(SitemapError, match="No space left"):
         dump(tmp_path, [f"/{'a' * 100}/{number}" for number in range(10_000)], gzip=True)
     assert snapshot(tmp_path) == before
+
+
+@pytest.mark.parametrize("is_copy", [True, False])
+def test_a_generators_gzipped_copy_follows_sitemap_xml_and_any_other_stays(tmp_path, is_copy):
+    packed = gzip.compress(b"<urlset>private</urlset>" if is_copy else b"<urlset>own</urlset>")
+    out = tmp_path / "out"
+    write_files(out, {"sitemap.xml": "<urlset>private</urlset>", "sitemap.xml.gz": packed})
+    for url in ("/a", "/b"):
+        dump(tmp_path, [url])
+        expected = (out / "sitemap.xml").read_bytes() if is_copy else b"<urlset>own</urlset>"
+        assert gzip.decompress((out / "sitemap.xml.gz").read_bytes()) == expected

@@ -1,4 +1,5 @@
 import gzip
+import itertools
 import random
 
 import pytest
@@ -210,3 +211,9 @@ def test_text_sitemaps_split_under_an_index_and_are_pruned(tmp_path, small_limit
     assert sorted(lines) == sorted(BASE + row[1:] for row in rows)
     dump(tmp_path, ["/ä"], **text)
     assert snapshot(out) == {"sitemap.txt": f"{BASE}%C3%A4\n".encode()}
+
+
+def test_a_section_for_each_row_is_refused_before_all_rows_are_read(tmp_path):
+    rows = ({"url": f"/{number}", "section": f"s{number}"} for number in itertools.count())
+    with pytest.raises(SitemapError, match="more than 1,000 sections"):
+        dump(tmp_path, rows)

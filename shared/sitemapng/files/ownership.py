@@ -34,11 +34,20 @@ def is_index(path: Path, name: str) -> bool:
     return b"<sitemapindex" in _head(path, name)
 
 
-def _head(path: Path, name: str) -> bytes:
+def has_gzipped_copy(path: Path) -> bool:
+    """Whether the `.gz` beside a sitemap is a mere copy, which must not be left to go stale."""
+    copy = path.with_name(f"{path.name}.gz")
+    if not (path.is_file() and copy.is_file()):
+        return False
+    content = path.read_bytes()
+    return is_marked(copy, copy.name) or _head(copy, copy.name, len(content) + 1) == content
+
+
+def _head(path: Path, name: str, size: int = _HEAD_BYTES) -> bytes:
     if not path.is_file():
         return b""
     try:
         with gzip.open(path) if name.endswith(".gz") else path.open("rb") as stream:
-            return stream.read(_HEAD_BYTES)
+            return stream.read(size)
     except (OSError, EOFError, zlib.error):
         return b""

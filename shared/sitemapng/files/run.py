@@ -11,11 +11,12 @@ from typing import IO, NamedTuple, Self, TypeVar
 from sitemapng.files.shards import PARTITIONS, Pool, keys_of, partitions_of
 from sitemapng.files.spool import Spool, append_each
 from sitemapng.model.entry import DEFAULT_SECTION, REASONS, Entry
-from sitemapng.model.problems import plural
+from sitemapng.model.problems import SitemapError, plural
 from sitemapng.model.urls import BaseUrl
 
 _T = TypeVar("_T")
 BATCH_SIZE = 4_000
+MAX_SECTIONS = 1_000
 
 
 def batched(items: Iterable[_T]) -> Iterator[list[_T]]:
@@ -74,6 +75,10 @@ class Run:
             at + starts[e.group, e.reason, e.themed, e.news is not None, e.id is not None, e.lang]
             for at, e in zip(partitions, entries, strict=False)
         ]
+        if len(starts) > MAX_SECTIONS and len({shelf[0] for shelf in starts}) > MAX_SECTIONS:
+            raise SitemapError(
+                f"there are more than {MAX_SECTIONS:,} sections, each with its own file"
+            )
         self._spool.scatter(places, entries)
         self._sizes = None
 

@@ -177,7 +177,7 @@ class StagedFileSet(FileSet):
         fresh = [name for name in changed_parts if not (self.folder / name).exists()]
         replaced = [name for name in changed_parts if name not in fresh]
         rest = [name for name in plan.written if name not in named and name != "robots.txt"]
-        rest.sort(key=lambda name: is_index(self._staged[name], name))
+        rest.sort(key=lambda name: (is_index(self._staged[name], name), not name.endswith(".gz")))
         texts = [name for name in (*fresh, *plan.removed) if _is_text(name)]
         journal = [(self._stage("\n".join(texts).encode()), _JOURNAL)] if texts else []
         bridges = [

@@ -148,21 +148,19 @@ def _write_buckets(
 
 
 def _items_by_id(
-    entries: Iterable[Entry], size: int, languages: int, section: str
+    entries: Pool, size: int, languages: int, section: str
 ) -> Iterator[tuple[int, list[Entry]]]:
     buckets: Spool[int, Entry] = Spool(Entry)
     with closing(buckets):
+        most = max(_MANY_BUCKETS, len(entries) // (languages * _FEW_IDS_IN_A_BUCKET))
         for batch in batched(entries):
             buckets.scatter([((entry.id or 1) - 1) // size for entry in batch], batch)
-        count = len(buckets.counts)
-        if count > _MANY_BUCKETS and (
-            buckets.counts.total() < count * languages * _FEW_IDS_IN_A_BUCKET
-        ):
-            raise SitemapError(
-                f"the ids of section '{section}' are so sparse that its "
-                f"{buckets.counts.total():,} URLs would take {count:,} files. Leave the id out, "
-                "so that the files are split by URL, or give ids that count up from 1."
-            )
+            if len(buckets.counts) > min(most, limits.MAX_INDEX_ENTRIES):
+                raise SitemapError(
+                    f"the ids of section '{section}' are so sparse that its {len(entries):,} URLs "
+                    f"would take {len(buckets.counts):,} files or more. Leave the id out, so that "
+                    "the files are split by URL, or give ids that count up from 1."
+                )
         for bucket in sorted(buckets.counts):
             ordered = sorted(buckets.load(bucket), key=attrgetter("id", "url"))
             for id, item in groupby(ordered, attrgetter("id")):
