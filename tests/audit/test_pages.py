@@ -52,6 +52,8 @@ def test_live_pages_are_fetched_on_request_only(site):
         "meta": page(NOINDEX),
         "header": (200, {"X-Robots-Tag": "googlebot: noindex"}, page()),
         "other-bot": (200, {"X-Robots-Tag": "otherbot: noindex"}, page()),
+        "two-bots": (200, {"X-Robots-Tag": "otherbot: nofollow, bingbot: noindex"}, page()),
+        "link": (200, {"Link": '</>; rel="canonical"'}, page()),
         "file.pdf": (200, {"X-Robots-Tag": "none", "Content-Type": "application/pdf"}, ""),
         "copy": page('<link rel="canonical" href="/">'),
         "private/a": page(),
@@ -71,6 +73,8 @@ def test_live_pages_are_fetched_on_request_only(site):
         "stub": "page-redirect",
         "meta": "page-noindex",
         "header": "page-noindex",
+        "two-bots": "page-noindex",
+        "link": "page-not-canonical",
         "file.pdf": "page-noindex",
         "copy": "page-not-canonical",
         "private/a": "page-disallowed",
@@ -105,3 +109,11 @@ def test_a_staging_copy_stands_in_for_the_base_url(site, other_site):
     }
     assert by_url(check(site.url, real, pages=True), real) == {"b": "page-missing"}
     assert other_site.requests == []
+
+
+def test_on_the_base_urls_own_host_pages_are_fetched_where_they_are_listed(site):
+    sitemap = listing("docs/a", base=site.url)
+    site.answers = {"sitemap.xml": sitemap, "docs/sitemap.xml": sitemap, "docs/a": page()}
+    for target, base in (("", "docs/"), ("docs/", "")):
+        report = check(site.url + target, site.url + base, pages=True)
+        assert (codes(report), report.pages) == ({}, 1)

@@ -436,3 +436,14 @@ def test_the_missing_extra_is_named(serve, crawl, monkeypatch):
     monkeypatch.setitem(sys.modules, "aiohttp", None)
     with pytest.raises(SitemapError, match='the extra "http"'):
         crawl(serve({}))
+
+
+def test_a_crawl_works_and_fails_cleanly_inside_a_running_event_loop(serve, crawl):
+    good, bad = serve({"/": html("a"), "/a": html()}), serve({"/": html("a"), "/a": answer(500)})
+
+    async def main():
+        with pytest.raises(SitemapError, match="the server answered 500"):
+            crawl(bad)
+        return crawl(good)
+
+    assert asyncio.run(main()) == ({"/", "/a"}, [])

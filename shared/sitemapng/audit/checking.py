@@ -146,6 +146,6 @@ def _pages(
             insist = bool(wanted)
             return FolderPages(source.folder, base, findings, files, ignore=ignore, insist=insist)
     elif wanted:
-        served_at = BaseUrl(source.folder) if source.is_site else base
+        served_at = BaseUrl(source.folder) if source.is_site and source.is_copy else base
         return LivePages(served_at, base, findings, files, ignore=ignore, limit=limit)
     return None

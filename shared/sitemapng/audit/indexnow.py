@@ -2,15 +2,13 @@
 
 import time
 from collections.abc import Callable, Iterator
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 
 from msgspec import Struct, json
 
 from sitemapng.audit.comparing import Diff
 from sitemapng.model.problems import SitemapError, plural
 from sitemapng.model.urls import BaseUrl, UrlError, clean_url, for_display
-from sitemapng.read.http import HttpError, open_url, read_start, request
+from sitemapng.read.http import HttpError, open_url, read_start, request, retry_after
 from sitemapng.read.sitemap.places import host_of, origin_of
 
 # IndexNow's own limit.
@@ -107,7 +105,8 @@ class IndexNow:
             status, asked = None, None
             try:
                 with request(self.endpoint, json.encode(batch)) as response:
-                    status, asked = response.status, _seconds(response.headers["Retry-After"])
+                    status = response.status
+                    asked = retry_after(response.headers.get("Retry-After", ""))
                 cause = f"answered {status}: {_explain(status)}"
             except HttpError as error:
                 cause = f"did not answer: {error.cause}"
@@ -160,13 +159,3 @@ def _explain(status: int) -> str:
     if status >= 500:
         return "the service is failing. Try again later"
     return _REFUSALS.get(status, "IndexNow has no such answer. Check the endpoint's address")
-
-
-def _seconds(retry_after: str | None) -> float | None:
-    text = (retry_after or "").strip()
-    if text.isascii() and text.isdigit():
-        return float(text)
-    try:
-        return max(0.0, (parsedate_to_datetime(text) - datetime.now(UTC)).total_seconds())
-    except (ValueError, TypeError, OverflowError):
-        return None

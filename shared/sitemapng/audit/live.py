@@ -1,6 +1,6 @@
 """Compare the listed URLs with the pages of a live site."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -13,7 +13,14 @@ from sitemapng.model.patterns import Patterns
 from sitemapng.model.urls import BaseUrl, UrlError, identity, resolve_link
 from sitemapng.model.values import robots_directives
 from sitemapng.read.html import parse_html, read_head
-from sitemapng.read.http import HttpError, read_start, redirect_target, request
+from sitemapng.read.http import (
+    HttpError,
+    canonical_header,
+    read_start,
+    redirect_target,
+    request,
+    robots_header,
+)
 from sitemapng.read.robots import Robots
 from sitemapng.read.sitemap.places import Opener
 from sitemapng.read.sitemap.sources import fetch_robots
@@ -22,7 +29,6 @@ DEFAULT_MAX_PAGES = 1_000
 _AT_ONCE = 4
 _MAX_PAGE_BYTES = 5 << 20
 _MAX_FAILURES_IN_A_ROW = 20
-_SEARCH_ENGINES = ("googlebot", "bingbot")
 
 
 class _Page(Struct):
@@ -121,16 +127,18 @@ class LivePages:
                     code = "page-missing" if status in (404, 410) else "page-unreachable"
                     return _Page((code, f"it answers {status}"))
                 is_html = "html" in headers.get_content_type()
-                page = self._read(read_start(response, _MAX_PAGE_BYTES) if is_html else b"", url)
+                html = read_start(response, _MAX_PAGE_BYTES) if is_html else b""
         except HttpError as error:
             return _Page(("page-unreachable", error.cause))
-        if _says_noindex(headers.get_all("X-Robots-Tag", [])):
+        page = self._read(html, url, canonical_header(url, headers.get_all("Link", ())))
+        if "noindex" in robots_directives(robots_header(headers.get_all("X-Robots-Tag", ()))):
             page.objection = "page-noindex", "its X-Robots-Tag header says noindex"
         return page
 
-    def _read(self, html: bytes, url: str) -> _Page:
+    def _read(self, html: bytes, url: str, canonical: str | None) -> _Page:
         tree = parse_html(html.decode(errors="replace"))
         head = read_head(tree, url)
+        head.canonical = head.canonical or canonical
         page = _Page(objection_of(head, url), html)
         if "nofollow" not in robots_directives(head.robots or ""):
             for anchor in tree.iterfind(".//a[@href]"):
@@ -141,15 +149,3 @@ class LivePages:
                     if is_plain and self._is_wanted(link):
                         page.links.append(link)
         return page
-
-
-def _says_noindex(headers: Iterable[str]) -> bool:
-    for header in headers:
-        name, colon, rest = header.lower().partition(":")
-        # `otherbot: noindex` is for that robot alone.
-        names_robot = colon and name.strip().replace("-", "").isalnum() and "max-" not in name
-        if names_robot and name.strip() not in _SEARCH_ENGINES:
-            continue
-        if "noindex" in robots_directives(rest if names_robot else header):
-            return True
-    return False

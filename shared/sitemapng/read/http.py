@@ -1,8 +1,9 @@
 """Single HTTP requests, with the standard library, so that a plugin needs no extra for them."""
 
+import re
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from sitemapng.model.problems import SitemapError
@@ -17,6 +18,10 @@ MAX_SECONDS_FOR_A_BODY = 300
 MAX_REDIRECTS = 5
 REDIRECTS = (301, 302, 303, 307, 308)
 _CHUNK_BYTES = 1 << 16
+_HEEDED_AGENTS = (None, "googlebot", "bingbot", USER_AGENT)
+# "otherbot: noindex" addresses one crawler, and "max-snippet: 20" does not.
+_ADDRESSEE = re.compile(r"\s*(?!max-|unavailable_after)([\w-]+)\s*:(.*)", re.I)
+_CANONICAL_LINK = re.compile(r"<([^<>]*)>[^,<]*;\s*rel\s*=\s*\"?canonical", re.I)
 
 
 class HttpError(SitemapError):
@@ -111,3 +116,35 @@ def read_start(response: "HTTPResponse", size: int) -> bytes:
         if len(body) >= size:
             break
     return bytes(body[:size])
+
+
+def robots_header(values: Iterable[str]) -> str:
+    """What the X-Robots-Tag headers say to search engines."""
+    heeded = []
+    for header in values:
+        agent = None
+        for directive in header.split(","):
+            if match := _ADDRESSEE.match(directive):
+                agent, directive = match[1].lower(), match[2]
+            if agent in _HEEDED_AGENTS:
+                heeded.append(directive.strip())
+    return ", ".join(heeded)
+
+
+def canonical_header(url: str, values: Iterable[str]) -> str | None:
+    """The URL that the Link headers name as canonical."""
+    if match := _CANONICAL_LINK.search(", ".join(values)):
+        with suppress(UrlError):
+            return resolve_link(url, match[1])
+    return None
+
+
+def retry_after(header: str) -> float | None:
+    """The seconds that a Retry-After header asks for."""
+    from email.utils import parsedate_to_datetime
+
+    if header.strip().isdecimal():
+        return float(header)
+    with suppress(ValueError, OverflowError):
+        return max(0.0, parsedate_to_datetime(header).timestamp() - time.time())
+    return None

@@ -2,16 +2,14 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import suppress
-from email.utils import parsedate_to_datetime
-from time import monotonic, time
+from time import monotonic
 
 import aiohttp
 from msgspec import Struct
 from yarl import URL
 
 from sitemapng.providers.crawler.options import CrawlOptions
-from sitemapng.read.http import USER_AGENT
+from sitemapng.read.http import USER_AGENT, retry_after
 
 MAX_RETRY_AFTER_SECONDS = 600
 _FIRST_BACKOFF_SECONDS = 0.5
@@ -67,7 +65,7 @@ class Client:
                         wanted = response.status < 300 and wants(response.content_type)
                         return Answer(response, await _read(response, limit) if wanted else b"")
                 cause = f"the server answered {response.status}"
-                wait = max(wait, _retry_after(response.headers.get("Retry-After", "")))
+                wait = max(wait, retry_after(response.headers.get("Retry-After", "")) or 0)
             except TimeoutError:
                 cause = f"no whole answer came in timeout = {self._options.timeout:g} seconds"
             except aiohttp.ClientError as error:
@@ -100,11 +98,3 @@ async def _read(response: aiohttp.ClientResponse, limit: int) -> bytes:
         chunks.append(chunk)
         size += len(chunk)
     return b"".join(chunks)
-
-
-def _retry_after(header: str) -> float:
-    if header.strip().isdecimal():
-        return float(header)
-    with suppress(ValueError, OverflowError):
-        return parsedate_to_datetime(header).timestamp() - time()
-    return 0

@@ -14,6 +14,7 @@ from sitemapng.model.patterns import Patterns
 from sitemapng.model.problems import SitemapError
 from sitemapng.model.urls import UrlError, for_display, identity, resolve_link
 from sitemapng.providers.crawler.client import Answer, Client, Unanswered
+from sitemapng.providers.crawler.loop import own_loop
 from sitemapng.providers.crawler.options import CrawlOptions
 from sitemapng.providers.crawler.pages import HTML_TYPES, Page, PageReader
 from sitemapng.providers.crawler.rules import Rules, fetch_robots
@@ -80,19 +81,19 @@ class Crawl:
                 f"pages below {self._scope.root.url} are listed below {self._context.base.url}"
             )
             self._context.problems.info("preview", message)
-        with asyncio.Runner() as runner:
-            client = runner.run(self._connect())
+        with own_loop() as run:
+            client = run(self._connect())
             try:
                 if self._options.obey_robots:
-                    robots = runner.run(fetch_robots(client, self._scope.root))
+                    robots = run(fetch_robots(client, self._scope.root))
                     self._rules = Rules(robots, self._context.base.url)
                     client.slow_down(self._rules.delay)
                 for batch in self._batches():
-                    outcomes = runner.run(self._visit_all(batch, client))
+                    outcomes = run(self._visit_all(batch, client))
                     for link in batch:
                         yield from self._settle(link, outcomes[link.url])
             finally:
-                runner.run(self._disconnect(client))
+                run(self._disconnect(client))
         if not self._has_page:
             raise SitemapError(f"the start page {self._options.url} leads to no HTML page")
         yield from self._forbidden

@@ -1,15 +1,11 @@
 """What a 200 answer says about its entry, and where it leads."""
 
-import re
-from contextlib import suppress
 from hashlib import blake2b
 
-from aiohttp import ClientResponse
 from msgspec import Struct
 
 from sitemapng.contracts import Context
 from sitemapng.model.entry import Entry
-from sitemapng.model.urls import UrlError, resolve_link
 from sitemapng.model.values import robots_directives
 from sitemapng.providers.crawler.client import Answer
 from sitemapng.providers.crawler.links import links_of
@@ -17,14 +13,10 @@ from sitemapng.providers.crawler.options import CrawlOptions
 from sitemapng.providers.crawler.scope import Scope
 from sitemapng.read import built
 from sitemapng.read.html import Head, is_same_page, parse_html, read_head, theme_base
-from sitemapng.read.http import USER_AGENT
+from sitemapng.read.http import canonical_header, robots_header
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 _INDEX = "index.html"
-_HEEDED_AGENTS = (None, "googlebot", "bingbot", USER_AGENT)
-# "otherbot: noindex" addresses one crawler, and "max-snippet: 20" does not.
-_ADDRESSEE = re.compile(r"\s*(?!max-|unavailable_after)([\w-]+)\s*:(.*)", re.I)
-_CANONICAL_HEADER = re.compile(r"<([^<>]*)>[^,<]*;\s*rel\s*=\s*\"?canonical", re.I)
 
 
 class Page(Struct):
@@ -73,14 +65,14 @@ class PageReader:
     def _entry(self, url: str, answer: Answer, head: Head) -> Entry:
         response, clock = answer.response, self._context.clock
         entry = Entry(url, source=url, content_type=response.content_type)
-        if not head.canonical and (link := _canonical_header(response)):
-            with suppress(UrlError):
-                head.canonical = resolve_link(url, link)
+        head.canonical = head.canonical or canonical_header(
+            url, response.headers.getall("Link", ())
+        )
         # An app on a preview server builds these from the address that it was asked at.
         head.canonical = head.canonical and self._scope.public(head.canonical)
         head.redirect = head.redirect and self._scope.public(head.redirect)
         built.apply_head(entry, head)
-        if header := _robots_header(response):
+        if header := robots_header(response.headers.getall("X-Robots-Tag", ())):
             entry.robots = f"{entry.robots}, {header}" if entry.robots else header
             if "noindex" in robots_directives(header):
                 entry.leave_out("noindex", "in its X-Robots-Tag header")
@@ -97,20 +89,3 @@ def _text(answer: Answer) -> str:
         return answer.body.decode(answer.response.charset or "utf-8", errors="replace")
     except LookupError:  # A misspelt charset is no reason to lose the page.
         return answer.body.decode(errors="replace")
-
-
-def _canonical_header(response: ClientResponse) -> str | None:
-    match = _CANONICAL_HEADER.search(", ".join(response.headers.getall("Link", ())))
-    return match[1] if match else None
-
-
-def _robots_header(response: ClientResponse) -> str:
-    heeded = []
-    for header in response.headers.getall("X-Robots-Tag", ()):
-        agent = None
-        for directive in header.split(","):
-            if match := _ADDRESSEE.match(directive):
-                agent, directive = match[1].lower(), match[2]
-            if agent in _HEEDED_AGENTS:
-                heeded.append(directive.strip())
-    return ", ".join(heeded)

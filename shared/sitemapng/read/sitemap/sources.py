@@ -127,6 +127,7 @@ class RemoteSource:
         self.name = url = BaseUrl(url).url if self.is_site else url
         self.folder = folder_of(url)
         self.base = base
+        self.is_copy = base is not None and host_of(url) != base.host
         self.opener = Opener([url, *hosts])
         self.elsewhere: list[str] = []
         self.robots_failure: HttpError | None = None
@@ -155,9 +156,7 @@ class RemoteSource:
         return [self._in_copy(url) for url in urls]
 
     def _in_copy(self, url: str) -> str:
-        if self.base is None or host_of(self.folder) == self.base.host:
-            return url
-        below = self.base.below(url)
+        below = self.base.below(url) if self.base and self.is_copy else None
         return url if below is None else self.folder + below
 
 
