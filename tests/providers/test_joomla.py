@@ -13,7 +13,8 @@ COLUMNS = {
     "content": "id int, title text, alias text, catid int, state smallint, access int, "
     "language char(7), created {time}, modified {time}, publish_up {time}, publish_down {time}, "
     "metadata text",
-    "categories": "id int, parent_id int, alias text, published smallint, access int",
+    "categories": "id int, parent_id int, alias text, published smallint, access int, "
+    "metadata text",
     "menu": "id int, parent_id int, lft int, title text, path text, link text, type text, "
     "published smallint, access int, home smallint, language char(7), client_id smallint, "
     "params text{window}",
@@ -282,3 +283,11 @@ def test_a_template_replaces_the_router(site):
 def test_bad_options_are_explained(site, options, words):
     with pytest.raises(SitemapError, match=words):
         site.dump(**options)
+
+
+def test_a_noindex_category_keeps_its_own_page_out_and_not_its_articles(site):
+    site.category(10, "quiet", metadata='{"robots": "noindex, follow"}')
+    site.item(102, "quiet", "category&id=10")
+    site.item(103, "news", "category&id=2")
+    site.article(1, "a", catid=10)
+    assert site.paths(sef=True, sef_rewrite=True) == {"", "news", "quiet/a"}

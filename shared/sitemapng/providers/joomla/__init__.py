@@ -122,6 +122,8 @@ def _menu_pages(site: Site, router: Router, context: Context) -> Iterator[Page]:
             category = site.categories.get(item.shows)
             if hidden := category.hidden if category else "its category does not exist":
                 entry.leave_out("draft", hidden)
+            elif category and item.view == "category":
+                entry.robots = category.robots or item.robots
         yield entry, ("com_menus.item", item.id)
 
 

@@ -18,7 +18,6 @@ _ARTICLE_COLUMNS = (
     "id", "title", "alias", "catid", "state", "access", "language", "created", "modified",
     "publish_up", "publish_down", "metadata",
 )  # fmt: skip
-_CATEGORY_COLUMNS = ("id", "parent_id", "alias", "published", "access")
 
 Row = Mapping[str, Any]
 
@@ -30,6 +29,8 @@ class Category(Struct, frozen=True):
     aliases: tuple[str, ...]
     # Why a guest cannot see it.
     hidden: str | None
+    # For its own page, not for its articles.
+    robots: str | None
 
 
 class MenuItem(Struct, frozen=True):
@@ -124,7 +125,7 @@ class Site:
                 )
 
     def _read_categories(self) -> dict[int, Category]:
-        rows = {row["id"]: row for row in self._select("categories", *_CATEGORY_COLUMNS)}
+        rows = {row["id"]: row for row in self._select("categories")}
 
         def why_hidden(line: list[Row]) -> str | None:
             for row in line:
@@ -139,6 +140,7 @@ class Site:
                 tuple(row["id"] for row in line),
                 tuple(row["alias"] for row in line),
                 why_hidden(line),
+                parameters(rows[id].get("metadata")).get("robots"),
             )
             for id, line in lines.items()
         }
