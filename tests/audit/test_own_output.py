@@ -61,7 +61,35 @@ def test_pages_of_a_provider_need_no_file_but_the_folders_own_do(tmp_path):
     assert codes(check(tmp_path / "out", pages=True)) == {"page-missing": 2}
     (tmp_path / "out/a.html").unlink()
     (tmp_path / "out/b/c.html").unlink()
-    assert codes(check(tmp_path / "out")) == {"page-missing": 2, "pages-elsewhere": 1}
+    report = check(tmp_path / "out")
+    assert codes(report) == {"page-absent": 2, "pages-elsewhere": 1}
+    assert not report.passed(strict=True)
+    assert codes(check(tmp_path / "out", pages=True)) == {"page-missing": 4}
+
+
+@pytest.mark.parametrize("kinds", [["xml"], ["text", "xml"]])
+def test_no_url_of_a_provider_is_an_error(tmp_path, kinds):
+    home = page(f'<link rel="canonical" href="{BASE}">')
+    write_files(tmp_path / "out", {"index.html": home, "blog/a.html": page()})
+    options = {
+        "providers": {"site": {"type": "filesystem", "path": "out"}},
+        "writers": {kind: {"type": kind} for kind in kinds},
+        "robots": True,
+    }
+    dump(tmp_path, ["/pricing", "blog/new", "?p=1", "shop/a.html", "shop/b/"], **options)
+    assert codes(assert_passes(tmp_path / "out")) == {"pages-elsewhere": 1}
+    dump(tmp_path, ["/pricing/", "old.html", "blog/new/"], **options)
+    report = check(tmp_path / "out")
+    assert (report.passed(), codes(report)) == (True, {"page-absent": 3})
+
+
+def test_what_the_scan_takes_for_no_page_is_not_called_unlisted(tmp_path):
+    files = ("index.html", "drafts/a.html", "v1/404.html", "google0123456789abcdef.html")
+    write_files(tmp_path / "out", dict.fromkeys(files, page()))
+    dump(tmp_path, providers={"site": {"type": "filesystem", "path": "out"}})
+    assert codes(check(tmp_path / "out")) == {}
+    write_files(tmp_path / "out", dict.fromkeys(("google-maps.html", "a/drafts/b.html"), page()))
+    assert codes(check(tmp_path / "out")) == {"page-unlisted": 2}
 
 
 def test_a_hidden_preview_passes(tmp_path):
@@ -83,7 +111,7 @@ def test_a_mkdocs_build_passes(tmp_path, theme, options):
     assert (report.base_url, report.pages) == (f"{BASE}docs/", 3 - excluded)
     assert codes(report) == ({"page-unlisted": 1} if excluded else {})
     shutil.rmtree(tmp_path / "site/100% caf\xe9")
-    assert codes(check(tmp_path / "site"))["page-missing"] == 1
+    assert codes(check(tmp_path / "site"))["page-absent"] == 1
 
 
 def test_a_pelican_build_passes(tmp_path):

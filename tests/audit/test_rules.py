@@ -227,7 +227,7 @@ CASES = [
 ]
 OF_PAGES = ("page", "site-hidden")
 # These need a server or a lowered limit.
-TESTED_ELSEWHERE = {
+TESTED_ELSEWHERE = {"page-absent",
     "unreadable", "redirected-away", "too-large", "too-many-files", "page-unreachable",
     "page-limit",
 }  # fmt: skip

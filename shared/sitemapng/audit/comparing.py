@@ -7,7 +7,6 @@ from zlib import crc32
 
 from msgspec import Struct, json
 
-from sitemapng.audit.system import system_errors_explained
 from sitemapng.audit.text import printable
 from sitemapng.audit.values import read_url
 from sitemapng.files.shards import partitions_of
@@ -19,6 +18,7 @@ from sitemapng.read.sitemap.entries import fields_of
 from sitemapng.read.sitemap.sources import Source, open_source
 from sitemapng.read.sitemap.tree import Node
 from sitemapng.read.sitemap.walk import Broken, Visit, Walk
+from sitemapng.stages.failures import system_errors_explained
 
 _BATCH = 20_000
 _MAX_NAMED_FILES = 10

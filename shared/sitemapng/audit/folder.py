@@ -12,12 +12,17 @@ from sitemapng.audit.pages import DISALLOWED, Verdicts, objection_of
 from sitemapng.model.patterns import Patterns
 from sitemapng.model.problems import plural
 from sitemapng.model.urls import BaseUrl, path_of_file
+from sitemapng.providers.filesystem import FilesystemProvider
 from sitemapng.read import built
 from sitemapng.read.html import read_directives
 from sitemapng.read.robots import Robots
 
 # What search consoles have people upload, and the error pages of versions and languages.
-_NO_PAGE = re.compile(r"(google|yandex_|baidu_verify_|pinterest-)[\w-]+\.html|.*/404\.html")
+_NO_PAGE = re.compile(
+    r"((google|yandex_|pinterest-)[0-9a-f]+|baidu_verify_[\w-]+)\.html|.*/404\.html"
+)
+# How the pages and files of a folder are listed: `a/` or `a.html`, but not `a` or `a/?b`.
+_SPELT_AS_BUILT = re.compile(r"([^?]*(/|\.\w+))?")
 
 
 def file_for(folder: Path, url_path: str) -> str | None:
@@ -52,12 +57,18 @@ class FolderPages:
         self._files = files
         self._ignore = ignore
         self._insist = insist
+        self._drafts = Patterns(FilesystemProvider(path=folder).drafts)
         self._robots = Robots.of_folder(folder, base.url)
         self._unlisted = {
             file for file in built.walk(folder) if file.lower().endswith(built.HTML_SUFFIXES)
         }
         self._has_pages = bool(self._unlisted)
         self._elsewhere = 0
+        # A text file cannot hold our mark, so it counts as ours beside one that does.
+        beside_ours = any(file.ours for file in files)
+        self._is_ours = [
+            file.ours or (beside_ours and file.name.endswith((".txt", ".txt.gz"))) for file in files
+        ]
         # By sitemap file: its missing pages, until it proves to list this folder at all.
         self._doubts: defaultdict[int, Findings] = defaultdict(lambda: Findings(findings.examples))
         self._lists_folder: set[int] = set()
@@ -66,13 +77,17 @@ class FolderPages:
         path = self._base.below(listed.url)
         if path is None or self._ignore.match(path):
             return
-        if not (self._has_pages or self._insist):
+        # sitemapng lists a built page only if it was written, but a provider's on its word.
+        may_be_provided = self._is_ours[listed.file] and not self._insist
+        if not (self._has_pages or self._insist) or (may_be_provided and "?" in path):
             self._elsewhere += 1
         elif file := file_for(self._folder, path):
             self._lists_folder.add(listed.file)
             self._compare(listed, file)
+        elif may_be_provided:
+            self._doubt(listed, path)
         else:
-            self._missing(listed, path)
+            self.verdicts.add(listed, ("page-missing", "the folder has no file for it"))
 
     def finish(self, *, complete: bool) -> None:
         """Without all the sitemaps, nobody can say what is not listed."""
@@ -83,7 +98,7 @@ class FolderPages:
             else:
                 self._elsewhere += doubts.total()
         if self._elsewhere:
-            cause = "nothing of their part of the site" if self._has_pages else "no HTML"
+            cause = "no file for them" if self._has_pages else "no HTML"
             message = f"{plural(self._elsewhere, 'URL')} not compared: the folder holds {cause}"
             self._findings.add("pages-elsewhere", message, str(self._folder))
         self.verdicts.finish()
@@ -102,22 +117,25 @@ class FolderPages:
             objection = "page-error", "by its name, it is an error page"
         self.verdicts.add(listed, objection, html)
 
-    def _missing(self, listed: Listed, path: str) -> None:
-        objection = "page-missing", "the folder has no file for it"
-        sitemap = self._files[listed.file]
+    def _doubt(self, listed: Listed, path: str) -> None:
+        """No sitemap says whether a page was lost after the build, or came from a provider."""
         top, _, rest = path.partition("/")
-        # sitemapng lists a host's page only if it was written, but a provider's on its word.
-        if self._insist or not sitemap.ours or os.path.isdir(f"{self._folder}/{unquote(top)}"):
-            self.verdicts.add(listed, objection)
-        elif rest:
+        has_folder = os.path.isdir(f"{self._folder}/{unquote(top)}")
+        if not _SPELT_AS_BUILT.fullmatch(path) or (rest and not has_folder):
             self._elsewhere += 1
+            return
+        objection = "page-absent", "the folder has no file for it"
+        if has_folder:
+            self.verdicts.add(listed, objection)
         else:
-            self._doubts[listed.file].add(*objection, sitemap.name, listed.line, listed.url)
+            name = self._files[listed.file].name
+            self._doubts[listed.file].add(*objection, name, listed.line, listed.url)
 
     def _check_unlisted(self, file: str) -> None:
         path = path_of_file(file)
         url = self._base.url + path
-        if built.is_error_page(file) or _NO_PAGE.fullmatch(file) or self._ignore.match(path):
+        no_page = built.is_error_page(file) or _NO_PAGE.fullmatch(file)
+        if no_page or self._drafts.match(path) or self._ignore.match(path):
             return
         head = read_directives((self._folder / file).read_bytes(), url)
         if self._robots.allows(url) and head.objection(url) is None:

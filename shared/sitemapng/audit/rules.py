@@ -78,6 +78,7 @@ _WARNINGS = {
     "hreflang-differs": "Give every version of the page the same set of links.",
     "hreflang-unlisted": "List that page too, or remove it from every set of links.",
     "news-old": "Keep <news:news> for two days only.",
+    "page-absent": "Build again. If something else serves the URL, pass --ignore.",
     "page-error": "Remove the URL.",
     "page-unreachable": "Check again. If it lasts, repair the page or remove the URL.",
     "page-limit": "Raise --max-pages.",

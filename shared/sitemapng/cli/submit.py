@@ -8,7 +8,6 @@ import msgspec
 
 from sitemapng import audit
 from sitemapng.audit.indexnow import IndexNow, Submission
-from sitemapng.audit.system import system_errors_explained
 from sitemapng.cli.check import allow_host_option, echo_json
 from sitemapng.cli.diff import tell_warnings
 from sitemapng.cli.options import base_url_option, config_option, read_config
@@ -16,6 +15,7 @@ from sitemapng.cli.reporting import say
 from sitemapng.config import CONFIG_NAME
 from sitemapng.model.problems import SitemapError, plural
 from sitemapng.model.urls import for_display
+from sitemapng.stages.failures import system_errors_explained
 
 
 @click.command()

@@ -76,10 +76,7 @@ class LocalSource:
         return [path for kind in wanted for path in kinds if kinds[path] == kind]
 
     def _find_roots(self) -> list[Root]:
-        try:
-            urls = _announced(read_robots(self.folder) or b"")
-        except OSError as error:
-            raise SitemapError(f"{error.filename}: {error.strerror}") from None
+        urls = _announced(read_robots(self.folder) or b"")
         roots = []
         for url, place in zip(urls, self.locate(urls), strict=True):
             if isinstance(place, Path) and not self._is_namesake(place, url):
