@@ -12,7 +12,7 @@ from mkdocs.structure.pages import Page
 from mkdocs.utils.meta import get_data
 
 from mkdocs_sitemapng import neighbours
-from sitemapng import Context, Entry, hosting
+from sitemapng import Config, Context, Entry, hosting
 from sitemapng.model.patterns import Patterns
 from sitemapng.read import built
 from sitemapng.read.html import parse_html
@@ -65,7 +65,7 @@ class BuiltSite:
             _url(context.base.url, file),
             source=file.src_uri,
             filename=file.dest_uri,
-            source_path=None if file.generated_by else file.abs_src_path,
+            source_path=_source_path(file, context.config),
         )
         page = file.page
         if page is None or file.inclusion in (InclusionLevel.EXCLUDED, InclusionLevel.DRAFT):
@@ -81,7 +81,8 @@ class BuiltSite:
         posts = neighbours.shown_posts(page, self._contexts.get(id(page), {})) or ()
         entry.shows = tuple(_url(context.base.url, post.file) for post in posts)
         # With `base_url`, the theme's canonical link still spells the page with `site_url`.
-        html = built.read_built_page(entry, file.abs_dest_path, page.canonical_url or entry.url)
+        own_url = _url(self.url.removesuffix("/") + "/", file) if self.url else entry.url
+        html = built.read_built_page(entry, file.abs_dest_path, own_url)
         if html is not None:
             entry.themed = built.theme_reads_sitemap(html)
             self._describe_content(entry, page, html, context)
@@ -115,6 +116,13 @@ class BuiltSite:
 def _url(base: str, file: File) -> str:
     """`file.url` is encoded already."""
     return base + ("" if file.url in (".", "./") else file.url)
+
+
+def _source_path(file: File, config: Config) -> str | None:
+    if not file.generated_by:
+        return file.abs_src_path
+    # A file that git lacks gives no date, but lets the project's commits explain a change.
+    return f"{config.folder}/.generated" if config.ledger or config.publish_ledger else None
 
 
 def _apply_front_matter(entry: Entry, page: Page, context: Context) -> None:

@@ -84,7 +84,7 @@ class SitemapPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
 
     def _publish(self, config: MkDocsConfig, problems: Problems) -> None:
         options = hosting.for_preview(self.options) if self._serving else self.options
-        hosting.refuse_state_in_sources(options, Path(config.docs_dir))
+        hosting.refuse_state_in_sources(options, [Path(config.docs_dir)])
         if base := hosting.site_base(options.base_url or self._site.url, "site_url", problems):
             options = hosting.with_default_language(options, default_language(config))
             folder = Path(config.site_dir)

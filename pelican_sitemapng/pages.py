@@ -28,6 +28,7 @@ class Subsite:
     """What one Pelican object wrote. Old files stay in the output, so it is never scanned."""
 
     def __init__(self, pelican: Any) -> None:
+        self._settings: Mapping[str, Any] = pelican.settings
         self.siteurl: str = pelican.settings["SITEURL"].rstrip("/")
         self.language: str = pelican.settings["DEFAULT_LANG"]
         self.folder = os.path.abspath(pelican.output_path)
@@ -40,7 +41,7 @@ class Subsite:
         # A path that a page overrides fires twice, and the page wins in either order.
         earlier = self.written.get(file)
         if earlier is None or not hasattr(earlier.content, "override_save_as"):
-            self.written[file] = describe(file, context)
+            self.written[file] = describe(file, context, self._settings)
 
     def static_files(self) -> dict[str, str]:
         """Each static file's source. Ask only after the build, or `{attach}` cannot move it."""
@@ -119,6 +120,8 @@ class BuiltSite:
             if self._is_copy(content, subsite):
                 entry.leave_out("copy")
             _describe_content(entry, content, base, Path(subsite.folder), context)
+        elif context.config.ledger or context.config.publish_ledger:
+            _hash_template(entry)
         # With `base_url`, the theme's canonical link still spells the page with SITEURL.
         built.read_built_page(entry, f"{subsite.folder}/{file}", f"{subsite.siteurl}/{below}")
         return entry
@@ -149,7 +152,8 @@ def _describe_content(
 ) -> None:
     config, metadata, problems = context.config, content.metadata, context.problems
     if content.source_path:
-        entry.source = content.source_path.removeprefix(content.settings["PATH"] + os.sep)
+        sources = os.path.abspath(content.settings["PATH"])
+        entry.source = content.source_path.removeprefix(sources + os.sep)
     entry.title = html.unescape(_TAG.sub("", str(getattr(content, "title", ""))))
     entry.lastmod = context.clock.newest_past(*stated_dates(content))
     if content.status != "published":
@@ -162,6 +166,9 @@ def _describe_content(
         built.drop_dead_images(entry, base, folder)
     entry.changefreq = metadata.get("changefreq", entry.changefreq)
     entry.priority = metadata.get("priority", entry.priority)
+    if isinstance(lines := metadata.get("sitemap"), list):
+        # Markdown's reader splits a value that runs over several lines.
+        metadata = metadata | {"sitemap": " ".join(map(str, lines))}
     apply_metadata(entry, metadata, problems)
     if is_set(entry, metadata, "private", problems):
         entry.leave_out("excluded", "Private: true")
@@ -170,6 +177,13 @@ def _describe_content(
         entry.leave_out("robots", "Disallow in its metadata")
     if (canonical := metadata.get("external_canonical")) and canonical != entry.url:
         entry.leave_out("canonical", str(canonical))
+
+
+def _hash_template(entry: Entry) -> None:
+    """One of TEMPLATE_PAGES. Its own text is what the author wrote; the rest is the theme."""
+    if entry.source_path and os.path.isfile(entry.source_path):
+        text = Path(entry.source_path).read_text(encoding="utf-8")
+        built.describe_article(entry, text, images=False)
 
 
 def _file_entries(

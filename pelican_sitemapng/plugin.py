@@ -23,7 +23,12 @@ class _Build:
     def __init__(self, pelican: Any) -> None:
         self.pelican = pelican
         self.config, self.legacy = read_settings(pelican.settings)
-        hosting.refuse_state_in_sources(self.config, Path(pelican.path))
+        # Not all of PATH is published, and by default it is the whole project.
+        static, articles, pages = (
+            [Path(pelican.path, path).absolute() for path in pelican.settings[f"{kind}_PATHS"]]
+            for kind in ("STATIC", "ARTICLE", "PAGE")
+        )
+        hosting.refuse_state_in_sources(self.config, static, articles + pages)
         self.subsites: list[Subsite] = []
         self.running: list[Subsite] = []
 

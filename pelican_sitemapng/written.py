@@ -27,13 +27,14 @@ class Written:
     is_page: bool = True
 
 
-def describe(file: str, context: Mapping[str, Any]) -> Written:
+def describe(file: str, context: Mapping[str, Any], settings: Mapping[str, Any]) -> Written:
+    """A plugin that writes a page may pass a context with next to nothing in it."""
     name = context.get("output_file")
     for key in ("article", "page"):
         # A redirect stub carries its target here, which is saved elsewhere.
         if isinstance(content := context.get(key), Content) and content.save_as == name:
             return Written([content.url], content, (), None, content.source_path)
-    written = _listing(context) or _template(file, context)
+    written = _listing(context) or _template(file, context, settings)
     if page := context.get("articles_page"):
         written.shows = page.object_list
         if page.number > 1:
@@ -57,16 +58,16 @@ def _listing(context: Mapping[str, Any]) -> Written | None:
     return None
 
 
-def _template(file: str, context: Mapping[str, Any]) -> Written:
+def _template(file: str, context: Mapping[str, Any], settings: Mapping[str, Any]) -> Written:
     written = Written(is_page=file.lower().endswith(HTML_SUFFIXES))
-    for name in context["DIRECT_TEMPLATES"]:
-        save_as = context.get(f"{name.upper()}_SAVE_AS", f"{name}.html")
+    for name in settings["DIRECT_TEMPLATES"]:
+        save_as = settings.get(f"{name.upper()}_SAVE_AS", f"{name}.html")
         if save_as and Path(save_as).with_suffix("") == Path(context.get("page_name") or ""):
-            url = context.get(f"{name.upper()}_URL")
+            url = settings.get(f"{name.upper()}_URL")
             written.urls = [] if url is None else [url]
-            written.title = context["SITENAME"] if name == "index" else name.capitalize()
-            written.shows = context["articles"] if name in _OVERVIEWS else ()
-    for source, save_as in context["TEMPLATE_PAGES"].items():
+            written.title = settings["SITENAME"] if name == "index" else name.capitalize()
+            written.shows = context.get("articles", ()) if name in _OVERVIEWS else ()
+    for source, save_as in settings["TEMPLATE_PAGES"].items():
         if save_as == context.get("output_file"):
-            written.source_path = str(Path(context["PATH"], source))
+            written.source_path = str(Path(settings["PATH"], source))
     return written

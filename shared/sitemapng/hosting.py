@@ -27,11 +27,13 @@ def site_base(url: str | None, setting: str, problems: Problems) -> BaseUrl | No
         return None
 
 
-def refuse_state_in_sources(config: Config, sources: Path) -> None:
-    """A generator would copy a ledger or a report among its sources into the next build."""
-    refuse_if_public("report", config.report, [sources])
+def refuse_state_in_sources(
+    config: Config, copied: Sequence[Path], rendered: Sequence[Path] = ()
+) -> None:
+    """The next build would publish any file that is `copied`, and HTML that is `rendered`."""
+    refuse_if_public("report", config.report, [*copied, *rendered])
     if config.ledger and not config.ledger.name.startswith("."):
-        refuse_if_public("ledger", config.ledger, [sources])
+        refuse_if_public("ledger", config.ledger, [*copied])
 
 
 def for_preview(config: Config) -> Config:

@@ -1,7 +1,9 @@
 import shutil
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
-from sites import MATERIAL, article, mkdocs, mkdocs_site, pelican, pelican_site
+import pytest
+
+from sites import MATERIAL, article, front_matter, mkdocs, mkdocs_site, pelican, pelican_site
 from support import BASE, commit, dates, git, http_server, write_files
 
 LEDGER = {"ledger": "ledger.jsonl"}
@@ -112,3 +114,50 @@ def test_a_pelican_article_moves_with_its_text_and_takes_its_listings_along(tmp_
         BASE + "a.html": FEBRUARY,
         BASE + "b.html": "2023-06-01",
     }
+
+
+def test_the_blog_keeps_the_date_of_its_newest_post(tmp_path):
+    post = front_matter("# A", date=date(2023, 1, 1))
+    pages = {"blog/index.md": "# Blog", "blog/posts/a.md": post}
+    commit(mkdocs_site(tmp_path, pages, LEDGER, ["blog"], theme=MATERIAL), JANUARY, IGNORE)
+    assert built_dates(tmp_path)["blog/"] == "2023-01-01"
+
+
+def test_a_generated_page_takes_the_date_of_the_commit_that_changed_it(tmp_path):
+    script = """
+        import mkdocs_gen_files
+        with mkdocs_gen_files.open("made.md", "w") as page:
+            page.write(open("part.txt").read())
+    """
+    mkdocs_site(tmp_path, {"index.md": "Home"}, LEDGER, [{"gen-files": {"scripts": ["make.py"]}}])
+    commit(tmp_path, JANUARY, IGNORE | {"make.py": script, "part.txt": "One"})
+    assert built_dates(tmp_path) == {"": JANUARY, "made/": None}
+    commit(tmp_path, FEBRUARY, {"part.txt": "Two"})
+    commit(tmp_path, MARCH, {"docs/index.md": "Edited"})
+    assert built_dates(tmp_path) == {"": MARCH, "made/": FEBRUARY}
+
+
+def test_a_pelican_template_page_moves_in_a_shallow_clone(tmp_path):
+    origin, options = tmp_path / "origin", {"ledger": str(tmp_path / "ledger.jsonl")}
+    content = {"a.md": article("A"), "t.j2": "<p>One</p>"}
+    pelican_site(origin, content, SITEMAPNG=options, TEMPLATE_PAGES={"t.j2": "t.html"})
+    commit(origin, JANUARY, IGNORE)
+    pelican(origin)
+    commit(origin, FEBRUARY, {"content/t.j2": "<p>Two</p>"})
+    git(tmp_path, "clone", "-q", "--depth", "1", origin.as_uri(), "clone")
+    pelican(tmp_path / "clone")
+    assert dates(tmp_path / "clone/output/sitemap.xml")[BASE + "t.html"] == FEBRUARY
+
+
+def test_a_ledger_may_lie_in_pelicans_default_path(tmp_path):
+    pelican(pelican_site(tmp_path, {"a.md": article("A")}, SITEMAPNG=LEDGER, PATH="."))
+    assert '"page":"a.html"' in (tmp_path / "ledger.jsonl").read_text()
+    assert not list((tmp_path / "output").rglob("*.jsonl"))
+
+
+@pytest.mark.parametrize(
+    "options", [{"ledger": "content/images/ledger.jsonl"}, {"report": "content/report.html"}]
+)
+def test_state_that_pelican_would_publish_is_refused(tmp_path, options):
+    pelican_site(tmp_path, {"a.md": article("A")}, SITEMAPNG=options)
+    assert "would be published" in pelican(tmp_path, expect=1).log

@@ -28,6 +28,18 @@ def test_sitemap_xml_stays_flat_and_the_whole_set_has_its_own_index(tmp_path):
     assert f"{BASE}sitemap-index.xml" in log
 
 
+def test_a_script_that_reads_the_themes_config_does_not_hide_the_theme(tmp_path):
+    template = """
+        {% extends "base.html" %}
+        {% block scripts %}{{ super() }}
+        <script>if (0 < 1) document.getElementById("__config")</script>
+        {% endblock %}
+    """
+    write_files(tmp_path, {"theme/main.html": template})
+    mkdocs(mkdocs_site(tmp_path, PAGES, OPTIONS, theme=MATERIAL | {"custom_dir": "theme"}))
+    assert urls(tmp_path / "site/sitemap.xml") == [BASE, BASE + "guide/start/"]
+
+
 def test_the_theme_gets_its_list_whichever_writers_there_are(tmp_path):
     mkdocs_site(tmp_path, PAGES, {"writers": {"text": {"type": "text"}}}, theme=MATERIAL)
     mkdocs(tmp_path)

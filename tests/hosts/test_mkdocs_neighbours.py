@@ -199,3 +199,27 @@ def test_a_zensical_output_is_scanned_and_its_theme_keeps_a_flat_list(tmp_path):
     run("sitemapng", "dump", "site", "--from", "site", cwd=tmp_path)
     assert urls(tmp_path / "site/sitemap.xml") == [BASE, BASE + "a/"]
     assert urls(tmp_path / "site/sitemap-index.xml") == [BASE, BASE + "a/", BASE + "manual.pdf"]
+
+
+def test_a_canonical_url_that_a_hook_or_a_language_moves_elsewhere_is_honoured(tmp_path):
+    hook = """
+        def on_page_markdown(markdown, page, **_):
+            page.canonical_url = page.meta.get("canonical", page.canonical_url)
+    """
+    write_files(tmp_path, {"hook.py": hook})
+    copy = front_matter(canonical="https://else.example/")
+    pages = {"index.md": "Home", "index.fr.md": "Accueil", "copy.md": copy}
+    languages = [LANGUAGES[0], LANGUAGES[1] | {"site_url": "https://example.fr/"}]
+    plugins = [{"i18n": {"languages": languages}}]
+    mkdocs(mkdocs_site(tmp_path, pages, plugins=plugins, hooks=["hook.py"], theme=MATERIAL))
+    assert urls(tmp_path / "site/sitemap.xml") == [BASE]
+
+
+def test_a_page_overrides_the_table_that_it_inherits(tmp_path):
+    pages = {
+        ".meta.yml": "sitemap: {lastmod: 2020-01-01}",
+        "index.md": "Home",
+        "off.md": front_matter(sitemap={"enabled": False}),
+    }
+    mkdocs(mkdocs_site(tmp_path, pages, plugins=["meta"], theme=MATERIAL))
+    assert dates(tmp_path / "site/sitemap.xml") == {BASE: "2020-01-01"}

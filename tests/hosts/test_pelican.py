@@ -240,3 +240,12 @@ def test_files_images_video_and_paths_relative_to_the_settings(tmp_path):
     assert element.findtext("image:image/image:loc", None, NS) == BASE + "p/x.png"
     assert element.findtext("video:video/video:content_loc", None, NS) == BASE + "p/v.mp4"
     assert "ledger.jsonl" in os.listdir(site)
+
+
+def test_blank_metadata_is_unset_and_json_may_run_over_several_lines(tmp_path):
+    content = {
+        "blank.md": article("Blank", Private="", Sitemap="", Priority="", Noindex=""),
+        "off.md": article("Off", Sitemap='{\n    "enabled": false\n    }'),
+    }
+    pelican(pelican_site(tmp_path, content))
+    assert urls(tmp_path / "output/sitemap.xml") == [BASE, BASE + "blank.html"]

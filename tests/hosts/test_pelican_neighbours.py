@@ -146,3 +146,17 @@ def test_autoreload_recovers_from_a_failed_build_and_from_our_own_error(tmp_path
         eventually(lambda: "day first" in log(), write_c(Sitemap='{"lastmod": "01/02/2024"}'))
         eventually(lambda: "c.html" in sitemap.read_text(), write_c())
         assert log().count("day first") < 10
+
+
+def test_a_plugin_may_write_a_page_with_a_context_of_its_own(tmp_path):
+    plugin = """
+        from pelican import signals
+        def write(generator, writer):
+            writer.write_file("own.html", generator.env.from_string("Own"), {"localsiteurl": ""})
+        def register():
+            signals.article_writer_finalized.connect(write)
+    """
+    write_files(tmp_path, {"plugins/own.py": plugin})
+    plugins = {"PLUGIN_PATHS": ["plugins"], "PLUGINS": ["own", "pelican_sitemapng"]}
+    pelican(pelican_site(tmp_path, {"a.md": article("A")}, **plugins))
+    assert urls(tmp_path / "output/sitemap.xml") == [BASE, BASE + "a.html", BASE + "own.html"]

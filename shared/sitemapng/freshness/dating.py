@@ -116,7 +116,7 @@ class Dating:
                 entry.added = entry.added or record.added
                 if record.changed and record.changed > (entry.lastmod or ""):
                     self._use(entry, record.changed, "its text changed, says the ledger")
-                elif record.committed and entry.lastmod is None:
+                elif record.committed and entry.lastmod is None and not entry.shows:
                     self._use(entry, record.committed, "the last commit to change its text")
         ledger.write(records)
 

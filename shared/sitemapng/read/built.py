@@ -24,6 +24,7 @@ HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 # Only at the top: `errors/404/` is a page about an error.
 _ERROR_PAGE = re.compile(r"(403|404|410|500|502|503|50x)(\.html?|/index\.html?)")
 _OUR_FILE = re.compile(r"robots\.txt|sitemap([.-].*|ng-.*)?\.(xml|txt|jsonl|xsl|css)(\.gz)?")
+_THEME_SCRIPT = re.compile(rb"<script[^>]*\sid=[\"']?")
 # Python's own table, since the machine's would make the output differ between machines.
 _TYPES = mimetypes.MimeTypes()
 
@@ -59,8 +60,12 @@ def apply_head(entry: Entry, head: Head, *other_urls: str) -> None:
 
 def theme_reads_sitemap(html: bytes) -> bool:
     """Material, and every theme built on it, ends a page with a script of this id."""
-    found = html.rfind(b"__config")
-    return found > 0 and html.startswith(b"<script", html.rfind(b"<", 0, found))
+    found = len(html)
+    # From the end, as that is fast. A site's own script may name the id after it.
+    while (found := html.rfind(b"__config", 0, found)) > 0:
+        if _THEME_SCRIPT.fullmatch(html, html.rfind(b"<", 0, found), found):
+            return True
+    return False
 
 
 def describe_article(entry: Entry, html: str, *, images: bool) -> None:

@@ -19,12 +19,14 @@ _FIELDS = {
     "videos": "videos",
     "news": "news",
 }
+# A key with nothing after it, in YAML and in Pelican's metadata.
+_UNSET = (None, "")
 
 
 def apply_metadata(entry: Entry, metadata: Mapping[Any, Any], problems: Problems) -> None:
     """Copy the author's values to the entry. The pipeline checks them later."""
     lowered = {str(key).lower(): value for key, value in metadata.items()}
-    if lowered.get("sitemap") is not None:
+    if lowered.get("sitemap") not in _UNSET:
         _apply_sitemap_key(entry, lowered["sitemap"], problems)
     if _says_noindex(lowered) or is_set(entry, lowered, "noindex", problems):
         entry.leave_out("noindex", "in its metadata")
@@ -32,7 +34,7 @@ def apply_metadata(entry: Entry, metadata: Mapping[Any, Any], problems: Problems
 
 def is_set(entry: Entry, metadata: Mapping[str, Any], key: str, problems: Problems) -> bool:
     """A yes-or-no key, in any spelling."""
-    if (value := metadata.get(key)) is None:
+    if (value := metadata.get(key)) in _UNSET:
         return False
     try:
         return clean_bool(value)
