@@ -1,5 +1,7 @@
 from datetime import UTC, datetime
 
+import pytest
+
 from support import BASE, NS, dump, parse_xml, parts, snapshot, url_elements
 
 NOW = datetime(2024, 5, 3, 12, tzinfo=UTC)
@@ -34,6 +36,25 @@ def test_a_video_with_every_field_is_valid_and_its_text_stays_text(tmp_path):
     assert values["title"].startswith("<b>&</b> ]]>xx")
     assert (len(values["title"]), len(values["description"])) == (100, 2048)
     assert (values["tag"], values["restriction"], values["live"]) == ("tag 31", "DE AT", "no")
+
+
+VIDEO = {"thumbnail_url": "t.jpg", "title": "t", "description": "d", "content_url": "v.mp4"}
+
+
+def test_a_videos_url_must_be_text_and_its_tags_can_be_one_cell(tmp_path):
+    videos = [VIDEO | {"content_url": ["v.mp4"]}, VIDEO | {"tags": "rye, spelt,"}]
+    (warning,) = dump(tmp_path, [{"url": "/a", "videos": videos}])
+    assert "bad 'content_url' (it is not text)" in warning
+    element = url_elements(tmp_path / "out/sitemap.xml")[BASE + "a"]
+    assert [tag.text for tag in element.iterfind(".//video:tag", NS)] == ["rye", "spelt"]
+
+
+@pytest.mark.parametrize("separator", [",", ", ", "|", ";", " ", "\n"])
+def test_a_cell_can_hold_several_images(tmp_path, separator):
+    images = ["w_1,h_2/a.png", "b", BASE + "c.jpg"]
+    assert dump(tmp_path, [{"url": "/", "images": separator.join(images)}]) == []
+    found = url_elements(tmp_path / "out/sitemap.xml")[BASE].iterfind(".//image:loc", NS)
+    assert [loc.text.removeprefix(BASE) for loc in found] == ["w_1,h_2/a.png", "b", "c.jpg"]
 
 
 def test_at_most_1000_images(tmp_path):

@@ -21,6 +21,11 @@ ALPHABET = "aZ09 -._~!$&'()*+,;=:@%?#[]<>\"\\^`{|}äß日😀/"
         ("%2e%2e/x", "https://example.org/x"),
         ("//example.org/a", "https://example.org/a"),
         ("example.org/docs/a", "https://example.org/docs/a"),
+        ("example.org:443?a", "https://example.org/?a"),
+        ("shop.example.org/a", "https://shop.example.org/a"),
+        ("other.com/a", "https://other.com/a"),
+        ("www.pdf", "https://example.org/docs/www.pdf"),
+        ("\u200e/a\u200b", "https://example.org/a"),
         ("  HTTPS://Example.ORG:443  ", "https://example.org/"),
         ("http://example.org:8080/a#top", "http://example.org:8080/a"),
         ("/a b/ä?q=ü&r=1 2", "https://example.org/a%20b/%C3%A4?q=%C3%BC&r=1%202"),
@@ -41,6 +46,7 @@ def test_the_clean_form(text, expected):
         "mailto:a@example.org",
         "javascript:alert(1)",
         "https://",
+        "https//example.org/a",
         "https://a b/",
         "https://example.org:port/",
         "https://user:secret@example.org/",
@@ -53,6 +59,10 @@ def test_the_clean_form(text, expected):
 def test_what_no_sitemap_can_hold(text):
     with pytest.raises(UrlError):
         DOCS.resolve(text)
+
+
+def test_an_address_without_scheme_or_www_is_no_relative_path():
+    assert BaseUrl("https://www.example.de/").resolve("example.de/a") == "https://example.de/a"
 
 
 def test_scope_is_by_whole_segments_and_by_identity():
@@ -102,6 +112,12 @@ def test_any_file_name_comes_back_from_the_xml(tmp_path, seed):
         (["/private"], ["private", "private/a/"], ["a/private/"]),
         (["*.pdf"], ["a/b.pdf", "b.pdf?v=1"], ["pdf/"]),
         ("tag/*\n# comment\n!tag/keep/\n", ["tag/a/", "tag/a.html"], ["tag/keep/"]),
+        (["./a"], ["a"], ["b/a"]),
+        (["*.html"], ["a.html", "index.html"], ["", "a/"]),
+        (["/a/index.html"], ["a/", "a/index.html"], ["", "a/b/"]),
+        (["*", "!/"], ["a"], ["", "index.html"]),
+        ([r"*\?*"], ["a?b", "a/?b=/c", "?b"], ["", "a"]),
+        (["grün"], ["gru%CC%88n"], []),
         (["/"], ["", "index.html"], ["a/"]),
         (["größe/", "a%20b/"], ["gr%C3%B6%C3%9Fe/", "a%20b/"], [""]),
     ],

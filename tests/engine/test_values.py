@@ -21,6 +21,12 @@ from support import BASE, alternates, dates, dump, pipeline, url_elements, urls
         ("5/13/2024 9:30 PM", "2024-05-13T21:30:00Z"),
         (1714555800, "2024-05-01T09:30:00Z"),
         ("1714555800000", "2024-05-01T09:30:00Z"),
+        (
+            "Wed May 01 2024 11:30:00 GMT+0200 (Central European Summer Time)",
+            "2024-05-01T09:30:00Z",
+        ),
+        ("2024-05-01 04:30 UTC-5", "2024-05-01T09:30:00Z"),
+        ("2024-05-01+02:00", "2024-05-01"),
         ("05/05/2024", "2024-05-05"),
         ("1999-12-31", "1999-12-31"),
         *[
@@ -49,6 +55,9 @@ def test_date_spellings(value, expected):
         "May 2024",
         "yesterday",
         "45413",
+        "240501",
+        "99/05/01",
+        "Mon May 2024",
         "09:30",
         0,
         True,
@@ -61,7 +70,10 @@ def test_no_part_of_a_date_is_invented(value):
         parse_date(value)
 
 
-@pytest.mark.parametrize("text", ["01/02/2024", "1-2-24", "01/02/2024 10:00"])
+@pytest.mark.parametrize(
+    "text",
+    ["01/02/2024", "1-2-24", "01/02/2024 10:00", "Thu 01/02/2024", "10:00 1/2/24", "1 / 2 / 2024"],
+)
 def test_dates_that_read_two_ways(text):
     with pytest.raises(AmbiguousDateError):
         parse_date(text)
@@ -118,6 +130,7 @@ def test_the_future_is_no_date_but_today_in_any_zone_is(tmp_path):
         ("title", {"a": 1}),
         ("alternates", {"english": "/b"}),
         ("alternates", "{not json"),
+        ("alternates", {"de": 7}),
         ("images", [7]),
         ("videos", {"title": "No thumbnail"}),
         ("news", "yes"),
@@ -135,7 +148,12 @@ def test_values_as_databases_and_spreadsheets_give_them(tmp_path):
         {"url": "/b", "priority": Decimal("1"), "lastmod": "0000-00-00 00:00:00", "enabled": 1},
         {"url": "/c", "priority": "80%", "title": "", "enabled": None},
         {"url": "/off", "enabled": 0},
+        {"url": "/float", "enabled": 0.0},
+        {"url": "/german", "enabled": "Nein"},
         {"url": "/hidden", "robots": "NoIndex"},
+        {"url": "/words", "robots": ["noindex", "follow"]},
+        {"url": "/a", "section": "NULL", "images": "N/A", "lang": float("nan")},
+        {"url": "/b", "alternates": {"de": None, "fr": ""}},
     ]
     assert dump(tmp_path, rows) == []
     elements = url_elements(tmp_path / "out/sitemap.xml").values()
@@ -208,6 +226,14 @@ def test_two_pages_for_one_language_lose_their_alternates(tmp_path):
     assert alternates(tmp_path / "out/sitemap.xml") == {}
 
 
-def test_an_exclude_pattern_that_names_a_source_file_is_pointed_out(tmp_path):
-    (warning,) = dump(tmp_path, ["/secret/"], exclude=["secret.md"])
-    assert "Patterns match URL paths" in warning
+@pytest.mark.parametrize(
+    ("pattern", "advice"),
+    [
+        ("secret.md", "Patterns match URL paths"),
+        ("/docs/secret/", "leave out '/docs'"),
+        ("secret/, drafts/", "as a list"),
+    ],
+)
+def test_an_exclude_pattern_that_only_looks_right_is_pointed_out(tmp_path, pattern, advice):
+    (warning,) = dump(tmp_path, ["secret/"], base_url=BASE + "docs/", exclude=pattern)
+    assert advice in warning

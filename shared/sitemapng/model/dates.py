@@ -12,12 +12,20 @@ DateOrder = Literal["dmy", "mdy"]
 
 _SHAPES = {b"0000-00-00", b"0000-00-00T00:00:00Z"}
 _ZEROS = bytes.maketrans(b"123456789", b"000000000")
-_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d|\d{8}", re.A)
+_ISO_DAY = re.compile(r"(\d{4}-\d\d-\d\d|\d{8})(?:Z|[+-]\d\d:?\d\d)?", re.A)
 _UNIX_TIME = re.compile(r"(\d{9,10})(?:\d{3}|\.\d+)?", re.A)
-_YEAR_LAST = re.compile(r"(\d\d?)([-/. ])\s*(\d\d?)\2\s*\d\d(?:\d\d)?(?!\d)", re.A)
+# A weekday or a time can stand before it.
+_YEAR_LAST = re.compile(
+    r"(?:\D*\d\d?:[\d:]+(?!\d))?\D*([0-2]?\d|3[01]) ?([-/. ]) ?(\d\d?) ?\2 ?\d\d(?:\d\d)?(?![\d:])",
+    re.A,
+)
+_HAS_ORDER = re.compile(r"^\D*\d{4}\D|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.A | re.I)
+# People and JavaScript mean by GMT+2 the opposite of POSIX, which dateutil follows.
+_NAMED_OFFSET = re.compile(r"(?:GMT|UTC) ?([+-][\d:]+)(?: \(.*\))?", re.A)
+_DAY_NUMBER = re.compile(r"[34]\d{4}(?:[.,]\d+)?", re.A)
 # Nothing on the web is older, and 1970-01-01 is how databases spell "no date".
 _EARLIEST = "1970-01-02"
-_MAX_LENGTH = 64
+_MAX_LENGTH = 100
 _FURTHEST_ZONE = timedelta(hours=14)
 
 
@@ -84,8 +92,10 @@ def parse_date(value: object, order: DateOrder | None = None) -> str:
         elif isinstance(value, date):
             w3c = value.isoformat()
         else:
-            w3c = _parse_text(str(value).strip(), order)
+            w3c = _parse_text(" ".join(str(value).split()), order)
     except (ValueError, ArithmeticError):
+        if _DAY_NUMBER.fullmatch(str(value)):
+            raise ValueError("is a spreadsheet's day number: format its column as dates") from None
         raise ValueError("is not a whole date, such as 2024-05-01") from None
     if w3c < _EARLIEST:
         raise ValueError("is too early to be true")
@@ -94,7 +104,7 @@ def parse_date(value: object, order: DateOrder | None = None) -> str:
 
 def order_shown_by(value: object) -> DateOrder | None:
     """The order of day and month that a date proves, as 13/02/2024 does."""
-    if isinstance(value, str) and (match := _YEAR_LAST.match(value.strip())):
+    if isinstance(value, str) and (match := _YEAR_LAST.match(value[:_MAX_LENGTH])):
         first, second = int(match[1]), int(match[3])
         if first > 12 >= second:
             return "dmy"
@@ -106,8 +116,8 @@ def order_shown_by(value: object) -> DateOrder | None:
 def _parse_text(text: str, order: DateOrder | None) -> str:
     if len(text) > _MAX_LENGTH:
         raise ValueError(text)
-    if _ISO_DAY.fullmatch(text):
-        return date.fromisoformat(text).isoformat()
+    if match := _ISO_DAY.fullmatch(text):
+        return date.fromisoformat(match[1]).isoformat()
     if match := _UNIX_TIME.fullmatch(text):
         return from_timestamp(int(match[1]))
     if match := _YEAR_LAST.match(text):
@@ -123,16 +133,20 @@ def _parse_text(text: str, order: DateOrder | None) -> str:
     try:
         return format_time(datetime.fromisoformat(text))
     except ValueError:
+        # Without a leading year or a month's name, the parser would guess the order.
+        if not _HAS_ORDER.search(text):
+            raise
         return _parse_freely(text, day_first=False)
 
 
 def _parse_freely(text: str, *, day_first: bool) -> str:
     from dateutil.parser import parse
 
+    text = _NAMED_OFFSET.sub(r" \1", text)
     # The parser fills gaps from a default. Two defaults show what the text did not say.
     one, other = (
         parse(text, default=default, dayfirst=day_first, tzinfos=_zone_offset)
-        for default in (datetime(2000, 1, 1, 0), datetime(2004, 3, 2, 1))
+        for default in (datetime(2000, 1, 1, 0), datetime(2004, 3, 20, 1))
     )
     if one.date() != other.date():
         raise ValueError(text)

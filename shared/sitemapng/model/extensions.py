@@ -1,5 +1,6 @@
 """Read alternates, videos and news from page metadata or a row."""
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
@@ -30,6 +31,12 @@ _SYNONYMS = {
 }
 
 
+# A comma or a space can be part of one URL, but not after an image's suffix or before a scheme.
+_BETWEEN_IMAGES = re.compile(
+    r"(\.(?:png|jpe?g|gif|webp|avif|svg))[,;|\s]+|[,;|\s]{1,4}(?=https?://)", re.I
+)
+
+
 def decoded(value: object) -> object:
     """A cell or a metadata line holds a list or a table as JSON."""
     if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
@@ -45,19 +52,29 @@ def as_list(value: object) -> list[object]:
     return list(value) if isinstance(value, list | tuple) else [value]
 
 
+def image_list(value: object) -> list[object]:
+    """Shops export a product's images in one cell, with any separator."""
+    if isinstance(value := decoded(value), str):
+        value = _BETWEEN_IMAGES.sub(r"\1\n", value).splitlines()
+    return as_list(value)
+
+
 def clean_alternates(value: object, resolve: Callable[[str], str]) -> dict[str, str]:
     table = decoded(value)
     if not isinstance(table, Mapping):
         raise ValueError("is not a table of language codes and URLs")
     return {
-        _part(f"'{code}'", clean_language, code): _part(f"'{url}'", resolve, str(url))
+        _part(f"'{code}'", clean_language, code): _part(
+            f"URL for '{code}'", lambda url: resolve(_url_text(url)), url
+        )
         for code, url in table.items()
+        if url not in (None, "")
     }
 
 
 def clean_video(value: object, page_url: str, read_date: Reader) -> Video:
     def link(href: object) -> str:
-        return resolve_link(page_url, str(href))
+        return resolve_link(page_url, _url_text(href))
 
     readers: dict[str, Reader] = {
         "thumbnail_url": link,
@@ -70,11 +87,11 @@ def clean_video(value: object, page_url: str, read_date: Reader) -> Video:
         "rating": lambda number: clean_number(number, 5),
         "view_count": clean_count,
         "publication_date": read_date,
-        "tags": lambda tags: tuple(map(clean_text, as_list(tags)[: limits.MAX_VIDEO_TAGS])),
+        "tags": _tags,
         "family_friendly": clean_bool,
         "restriction": _countries,
         "requires_subscription": clean_bool,
-        "uploader": clean_text,
+        "uploader": lambda text: _shortened(text, limits.MAX_VIDEO_UPLOADER),
         "platform": _platforms,
         "live": clean_bool,
     }
@@ -126,6 +143,19 @@ def _part(name: str, reader: Reader, value: object) -> Any:
         return reader(value)
     except ValueError as error:
         raise ValueError(f"has a bad {name} ({error})") from None
+
+
+def _url_text(value: object) -> str:
+    if not isinstance(value, str):
+        raise ValueError("it is not text")
+    return value
+
+
+def _tags(value: object) -> tuple[str, ...]:
+    if isinstance(value := decoded(value), str):
+        value = value.split(",")
+    tags = (clean_text(tag) for tag in as_list(value) if tag is not None)
+    return tuple(filter(None, tags))[: limits.MAX_VIDEO_TAGS]
 
 
 def _shortened(value: object, limit: int) -> str:

@@ -45,18 +45,21 @@ class RowReader:
 
     def entry(self, row: Mapping[Any, Any], number: int | None = None) -> Entry:
         if "url" not in row or not _FIELDS.issuperset(row):
-            row = {"url": ""} | {
-                field: value for column, value in row.items() if (field := self._field(column))
-            }
+            known = [(field, row[column]) for column in row if (field := self._field(column))]
+            if len(values := dict(known)) < len(known):
+                self.fields(row)
+            row = {"url": ""} | values
         entry = Entry(**row)
         entry.source, entry.row = self.source, number
         return entry
 
-    def skip(self, text: str, number: int) -> None:
+    def skip(
+        self, text: str, number: int, advice: str = "If it is a URL, start it with / or ./"
+    ) -> None:
         """A title or a total, taken as a relative URL, would be a dead one."""
         self._problems.warn(
             "not-a-url",
-            f"'{for_display(text)}' is skipped. If it is a URL, start it with / or ./",
+            f"'{for_display(text)}' is skipped. {advice}",
             f"{self.source}, row {number}",
         )
 

@@ -13,7 +13,9 @@ _PLAIN = f"-._~/{ascii_letters}{digits}"
 _CONTROL = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 _STRAY_PERCENT = re.compile(r"%(?![0-9A-Fa-f]{2})")
 _HOST = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*\.?|\[[0-9a-f:.]+\]")
-_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
+_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|https?//")
+# They come along unseen when an address is copied from a page.
+_INVISIBLE = "\u200b\u200e\u200f\u202a\u202c\u2060\ufeff"
 _CREDENTIALS = re.compile(r"(?<=//)[^/?#]*@")
 # Decoding these would change what a URL means.
 _PATH_DELIMITER = re.compile(r"(%2[35Ff]|%3[Ff])")
@@ -108,6 +110,11 @@ class BaseUrl:
         self._scheme, _, self.host, self.path = self.url.split("/", 3)
         self.origin = f"{self._scheme}//{self.host}"
         self.identity = identity(self.url)
+        domain = re.escape(self.host.removeprefix("www."))
+        self._starts_with_host = re.compile(
+            rf"(www\.[\w-]+\.[\w.-]+|([\w-]+\.)*{domain}|[\w.-]+\.(com|org|net))(:\d+)?([/?#]|$)",
+            re.I,
+        ).match
         # Most URLs are clean already, and this spares them the parser.
         room = MAX_URL_LENGTH - len(self.origin) - 1
         self._is_plain = re.compile(
@@ -118,7 +125,7 @@ class BaseUrl:
         """The clean URL for a row: `/a` is on the base's host, and `a` is below the base."""
         if self._is_plain(text) and "/." not in text:
             return text
-        url = self._absolute(text.strip())
+        url = self._absolute(text.strip().strip(_INVISIBLE).strip())
         return url if self._is_plain(url) and "/." not in url else clean_url(url)
 
     def are_plain(self, urls: Sequence[str]) -> list[bool]:
@@ -143,9 +150,8 @@ class BaseUrl:
             raise UrlError("it is empty")
         if text.startswith("/"):
             return (self._scheme if text.startswith("//") else self.origin) + text
-        first = text.partition("/")[0].lower()
         # People copy addresses from a browser, which hides the scheme.
-        if first == self.host or (first.startswith("www.") and not first.endswith(".html")):
+        if self._starts_with_host(text):
             return f"{self._scheme}//{text}"
         return text if _SCHEME.match(text) else self.url + text
 

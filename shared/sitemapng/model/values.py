@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from math import isnan
 
 from sitemapng.model.entry import CHANGEFREQS
 
@@ -9,11 +10,22 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 _SECTION = re.compile(r"[a-z0-9_]+(-[a-z0-9_]+)*")
 _WHOLE_NUMBER = re.compile(r"(\d{1,19}|\d{1,3}(?:[, \xa0\u202f']\d{3}){1,5})(?:[.,]0{1,2})?", re.A)
 _ROBOTS_SEPARATOR = re.compile(r"[\s,;]+")
-_ROBOTS_SETTING = re.compile(r"max-[a-z-]+\s*:\s*[^\s,;]*")
-_TRUE = frozenset({"true", "yes", "y", "on", "1", "t", "x", "wahr", "vrai"})
-_FALSE = frozenset({"false", "no", "n", "off", "0", "f", "falsch", "faux"})
+_ROBOTS_SETTING = re.compile(r"max-[a-z-]{1,20}\s*:\s*[^\s,;]*")
+# Spreadsheets write these in their user's language, and pandas as 1.0 and 0.0.
+_TRUE = re.compile(r"1(\.0)?|[tyx]|true|yes|on|enabled|wahr|ja|vrai|oui|verdadei?ro|vero|waar")
+_FALSE = re.compile(r"0(\.0)?|[fn]|false|no|off|disabled|falsch|nein|faux|non|falso|onwaar")
+_PLACEHOLDERS = frozenset({"-", "NULL", "N/A", "n/a", "#N/A", "NaN", "\\N"})
 _MAX_INTEGER = 2**63 - 1
 _MAX_SECTION_LENGTH = 64
+
+
+def is_placeholder(value: object) -> bool:
+    """Whether an export wrote it for an empty cell, even where it would pass as a name."""
+    return value in _PLACEHOLDERS if isinstance(value, str) else _is_nan(value)
+
+
+def _is_nan(value: object) -> bool:
+    return isinstance(value, float) and isnan(value)
 
 
 def clean_text(value: object) -> str:
@@ -25,9 +37,11 @@ def clean_text(value: object) -> str:
 
 def clean_bool(value: object) -> bool:
     text = str(value).strip().lower()
-    if text not in _TRUE and text not in _FALSE:
-        raise ValueError("is neither true nor false")
-    return text in _TRUE
+    if _TRUE.fullmatch(text):
+        return True
+    if _FALSE.fullmatch(text):
+        return False
+    raise ValueError("is neither true nor false")
 
 
 def clean_count(value: object) -> int:
@@ -75,6 +89,11 @@ def clean_section(value: object) -> str:
             f"is not a section name: up to {_MAX_SECTION_LENGTH} of a-z, 0-9, _ and single hyphens"
         )
     return name
+
+
+def clean_robots(value: object) -> str:
+    words = value if isinstance(value, list | tuple) else [value]
+    return ", ".join(map(clean_text, words))
 
 
 def robots_directives(value: object) -> set[str]:

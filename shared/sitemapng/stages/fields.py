@@ -26,7 +26,7 @@ _READERS: dict[str, Reader] = {
     "title": values.clean_text,
     "filename": values.clean_text,
     "content_type": values.clean_text,
-    "robots": values.clean_text,
+    "robots": values.clean_robots,
     "size": values.clean_count,
     "content_hash": values.clean_text,
 }
@@ -84,7 +84,8 @@ class FieldCleaner:
         return invalid
 
     def _read(self, field: str, value: object, reader: Reader) -> Any:
-        if value is None or value == "":
+        # A page can well be titled NULL or NaN.
+        if value is None or value == "" or (field != "title" and values.is_placeholder(value)):
             return None
         try:
             return reader(value)
@@ -115,7 +116,7 @@ class FieldCleaner:
         return extensions.clean_alternates(value, self._context.base.resolve) or None
 
     def _images(self, value: object) -> tuple[str, ...]:
-        found = (self._read("image", href, self._image) for href in extensions.as_list(value))
+        found = (self._read("image", href, self._image) for href in extensions.image_list(value))
         images = tuple(dict.fromkeys(filter(None, found)))
         if len(images) > MAX_IMAGES:
             self._warn("many-images", f"only the first {MAX_IMAGES:,} images are listed")

@@ -38,14 +38,23 @@ class Screen:
                 entry.group = DEFAULT_SECTION
 
     def finish(self) -> None:
-        """A pattern that names a source file looks right and protects nothing."""
+        """Some patterns look right and protect nothing."""
         for pattern in self._exclude.lines:
-            if pattern.endswith(_SOURCE_SUFFIXES) and pattern not in self._used:
-                self._problems.warn(
-                    "idle-pattern",
-                    f"the exclude pattern '{pattern}' matches nothing. "
-                    "Patterns match URL paths, such as 'guide/draft/', not source files.",
-                )
+            if pattern not in self._used and (cause := self._mistake_in(pattern)):
+                message = f"the exclude pattern '{pattern}' matches nothing. {cause}"
+                self._problems.warn("idle-pattern", message)
+
+    def _mistake_in(self, pattern: str) -> str | None:
+        base = self._sites[0][0]
+        if pattern.startswith(("#", "!")):
+            return None
+        if pattern.endswith(_SOURCE_SUFFIXES):
+            return "Patterns match URL paths, such as 'guide/draft/', not source files."
+        if base.path and pattern.startswith("/" + base.path):
+            return f"Patterns start below the base URL, so leave out '/{base.path[:-1]}'."
+        if "," in pattern:
+            return "Give several patterns as a list, or each on a line of its own."
+        return None
 
     def _apply_rules(self, entry: Entry) -> None:
         for base, robots in self._sites:
