@@ -29,6 +29,14 @@ def read(folder, content, name="list.csv", **options):
         '"/a","2/13/2024","0.5"\n,,\n/größe,2/1/2024\n',
         ",priority,lastmod,url,\n0,.5,13 Feb 2024,/a,\n1,,1 Feb 2024,/größe,\n",
         CLEAN + CLEAN,
+        "\ufeff" + CLEAN + "\ufeffPriority,URL,Lastmod\n0.5,/a,2024-02-13\n",
+        "URLs\n" + CLEAN.replace(",", ";"),
+        "URLs,,\n" + CLEAN,
+        "[Export] pages\n" + CLEAN,
+        f"```csv\n{CLEAN}```\n",
+        CLEAN.replace("priority", "priority,http_status"),
+        '// exported today\n{"url": "/a", "lastmod": "2024-02-13", "priority": 0.5}\n'
+        '\ufeff{"url": "/größe", "lastmod": "2024-02-01", "priority": NaN, "group": NaN}',
         '{"URL": "/a", "lastmod": "2024-02-13", "priority": 0.5}\r\n\r\n'
         '{"url": "/größe", "lastmod": "2024/02/01"}',
     ],
@@ -71,6 +79,11 @@ def test_options_settle_what_the_file_cannot(tmp_path):
         ("url,lastmod\n/a,01/02/2024\n", "list.csv, row 2: the date '01/02/2024' .* date_order"),
         ("/a,2024-01-01\n", "row 1: .* no header above it names a 'url' column"),
         ("page,title\n/a,A\n", "row 1: .* no header above it names a 'url' column"),
+        ("url,lastmod\n/a;2024-01-01\n", "row 2: .* not separated as the header's"),
+        ('"url" ,title\n/a,A\n', "row 1: check its double quotes"),
+        ('{"url": "/a", "loc": "/b"}', "the columns 'url' and 'loc' both mean 'url'"),
+        pytest.param('{"url": "/a"}\n' * 9999 + "7", "row 10000: each line", id="late row"),
+        pytest.param('{"url": ' + "[" * 99_999, "row 1: .* nested too deeply", id="deep"),
         ("url,priority\n/a,0,5\n", "row 2: it has more cells than the header"),
         ('url,title\n/a,"open\n/b,B\n', "row 2: check its double quotes"),
         ("url,loc\n/a,/b\n", "the columns 'url' and 'loc' both mean 'url'"),
@@ -86,3 +99,52 @@ def test_a_file_that_cannot_be_read_safely_is_refused_with_the_cause(tmp_path, c
     with pytest.raises(SitemapError, match=message):
         read(tmp_path, content)
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("header", ["", "url\n"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "N/A",
+        "NULL",
+        "-----+-----",
+        "...",
+        "Done.",
+        "01/02/2024",
+        "Exported 01/02/2024 by me",
+        "- /b",
+        r"guide\a.html",
+        pytest.param("." * 1_000_000 + " x", id="long"),
+    ],
+)
+def test_what_is_no_url_is_not_listed_as_a_relative_one(tmp_path, header, line):
+    (warning,) = read(tmp_path, f"{header}/a\n{line}\n", "list.txt")
+    assert "is skipped" in warning
+    assert urls(tmp_path / "out/sitemap.xml") == [BASE + "a"]
+
+
+@pytest.mark.parametrize(
+    "line", ["/a,0.5,daily", "/a;14.03.2024", "/a 2024-01-01", "/a /b", f"{BASE}a,{BASE}b"]
+)
+def test_a_whole_row_is_not_taken_for_one_url(tmp_path, line):
+    with pytest.raises(SitemapError, match=r"row 1: .* has several cells"):
+        read(tmp_path, line, "list.txt")
+
+
+@pytest.mark.parametrize("top", ["", "# URLs\n", "URLs\n"])
+def test_a_url_in_text_can_hold_commas(tmp_path, top):
+    assert read(tmp_path, top + "/a,b\n/c?days=2024-01-01,2024-01-02\n", "list.txt") == []
+    paths = ["a,b", "c?days=2024-01-01,2024-01-02"]
+    assert urls(tmp_path / "out/sitemap.xml") == [BASE + path for path in paths]
+
+
+def test_what_surrounds_a_pasted_url_is_no_part_of_it(tmp_path):
+    assert read(tmp_path, f"<{BASE}a>\n'/b'\n/c # new\n/d\u200b\n", "list.txt") == []
+    assert urls(tmp_path / "out/sitemap.xml") == [BASE + path for path in "abcd"]
+
+
+def test_no_row_is_lost_in_silence_for_looking_like_a_comment_or_header(tmp_path):
+    content = "note,url\nURL,about\n# a remark\n#12,twelve\n# 1 thing,/thing\n"
+    (warning,) = read(tmp_path, content)
+    assert warning.startswith("list.csv, row 5: '/thing' is skipped")
+    assert urls(tmp_path / "out/sitemap.xml") == [BASE + "about", BASE + "twelve"]

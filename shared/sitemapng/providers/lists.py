@@ -1,9 +1,9 @@
 """Entries from a file of text, CSV or JSON Lines, as people and spreadsheets save them."""
 
-import codecs
 import csv
 import gzip
 import io
+import json
 import re
 import sys
 import zlib
@@ -13,12 +13,14 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Annotated, Any
 
-from msgspec import Meta, json
+from msgspec import Meta
+from msgspec.json import Decoder
 
 from sitemapng.config import Settings
 from sitemapng.contracts import Context, Row, Table
-from sitemapng.files.run import BATCH_SIZE, batched
+from sitemapng.model.cells import holds_several_cells, is_surely_url, may_be_url
 from sitemapng.model.entry import Entry
+from sitemapng.model.limits import MAX_URL_LENGTH
 from sitemapng.model.problems import SitemapError
 from sitemapng.model.rows import RowReader, field_for
 from sitemapng.model.urls import for_display
@@ -26,12 +28,14 @@ from sitemapng.model.urls import for_display
 MAX_LINE_CHARACTERS = 4_000_000
 # A title, a note and empty rows may stand above the header.
 _HEADER_LINES = 50
+_MAX_HEADER_CHARACTERS = 200_000
+# Enough to be refused later as too long, without holding megabytes for each row.
+_MAX_URL_CHARACTERS = 2 * MAX_URL_LENGTH
 _SEPARATORS = ",;\t|"
-_LOOKS_LIKE_URL = re.compile(r"(?:https?://|/|www\.)|[^\s,;]*[/.][^\s,;]*$", re.I)
-_SEVERAL_CELLS = re.compile(r"[^\t]\t+[^\t]|[,;|] *\"?\d{4}-\d\d-\d\d(?![\w/.-]*[/a-z])")
-# What a URL column holds below its table, or after a broken formula.
-_PROSE = re.compile(r"(?i:total|sum|summe)s?:?|[^/]*\s[^/]*|#.*")
-_decode_object = json.Decoder(dict[str, Any]).decode
+# In a table, a # needs its space: #N/A and #12 are values.
+_COMMENTS = ("# ", "// ", "```")
+_OTHER_FORMAT = re.compile(r'\[\s*([{"\[\]]|$)|<(?!https?:)')
+_decode_object = Decoder(dict[str, Any]).decode
 
 
 class ListProvider(Settings, frozen=True, kw_only=True):
@@ -48,8 +52,7 @@ class ListProvider(Settings, frozen=True, kw_only=True):
 
     def entries(self, context: Context) -> Table:
         name = "standard input" if self.path.name == "-" else self.path.name
-        lines = chain.from_iterable(self._blocks(name))
-        return Table(name, read_list(lines, name, RowReader(name, context.problems)))
+        return Table(name, _read_list(self._blocks(name), RowReader(name, context.problems)))
 
     def _blocks(self, name: str) -> Iterator[list[str]]:
         try:
@@ -64,126 +67,177 @@ class ListProvider(Settings, frozen=True, kw_only=True):
             raise SitemapError(f"{name} is a damaged or incomplete gzip file") from None
 
     def _open(self, stack: ExitStack) -> IO[str]:
-        stream: Any = sys.stdin.buffer
+        stream: Any
         if self.path.name != "-":
             stream = stack.enter_context(self.path.open("rb"))
+        elif sys.stdin is None:
+            raise SitemapError("standard input is closed")
+        else:
+            stream = sys.stdin.buffer
         if stream.peek(2).startswith(b"\x1f\x8b"):
             stream = gzip.GzipFile(fileobj=stream)
-        is_utf8 = codecs.lookup(self.encoding).name == "utf-8"
-        return io.TextIOWrapper(stream, "utf-8-sig" if is_utf8 else self.encoding)
-
-
-def read_list(lines: Iterator[str], name: str, rows: RowReader) -> Iterator[Row]:
-    """The content tells the format, since a name can be wrong and standard input has none."""
-    top = list(islice(lines, _HEADER_LINES))
-    everything = chain(top, lines)
-    content = [text for line in top if (text := line.strip()) and not text.startswith("#")]
-    if content and content[0].startswith(("[", "<")):
-        what = "a JSON array" if content[0][0] == "[" else "XML or HTML"
-        raise SitemapError(
-            f"{name} holds {what}. A list is text, CSV, or JSON Lines with one object on each line."
-        )
-    if content and content[0].startswith("{"):
-        return chain.from_iterable(_read_json_lines(everything, name))
-    if header := _find_header(top):
-        return _read_table(everything, *header, name, rows)
-    return _read_text(everything, name, rows)
+        text = io.TextIOWrapper(stream, self.encoding)
+        stack.callback(text.detach)  # Or it would close standard input.
+        return text
 
 
 def _blocks_of_lines(stream: IO[str], name: str) -> Iterator[list[str]]:
-    rest = ""
     while block := stream.read(1 << 16):
+        block += stream.readline(MAX_LINE_CHARACTERS + 1)
         if "\0" in block:
             raise UnicodeError
-        *whole, rest = (rest + block).split("\n")
-        if len(rest) > MAX_LINE_CHARACTERS:
+        # Files that were joined keep their byte order marks.
+        lines = block.replace("\ufeff", "").removesuffix("\n").split("\n")
+        if len(lines[-1]) > MAX_LINE_CHARACTERS:
             raise SitemapError(f"{name} has a line of over {MAX_LINE_CHARACTERS:,} characters")
-        yield whole
-    yield [rest]
+        yield lines
 
 
-def _read_json_lines(lines: Iterable[str], name: str) -> Iterator[list[dict[str, Any]]]:
-    for at, batch in enumerate(batched(lines)):
+def _read_list(blocks: Iterator[list[str]], rows: RowReader) -> Iterator[Row]:
+    """The content tells the format, since a name can be wrong and standard input has none."""
+    top: list[str] = []
+    while len(top) < _HEADER_LINES and (block := next(blocks, None)):
+        top += block
+    blocks = chain([top], blocks)
+    first = next((line.strip() for line in top if not _is_comment(line)), "")
+    if first.startswith("{"):
+        return chain.from_iterable(_read_json_lines(blocks, rows.source))
+    if _OTHER_FORMAT.match(first):
+        what = "a JSON array" if first[0] == "[" else "XML or HTML"
+        raise SitemapError(
+            f"{rows.source} holds {what}. "
+            "A list is text, CSV, or JSON Lines with one object on each line."
+        )
+    lines = chain.from_iterable(blocks)
+    if header := _find_header(top[:_HEADER_LINES], is_csv=_is_csv(rows.source)):
+        return _read_table(lines, *header, rows)
+    return _read_text(lines, rows)
+
+
+def _is_comment(line: str) -> bool:
+    text = line.strip()
+    return not text or text.startswith(("#", *_COMMENTS))
+
+
+def _is_csv(name: str) -> bool:
+    return name.lower().endswith((".csv", ".csv.gz"))
+
+
+def _read_json_lines(blocks: Iterable[list[str]], name: str) -> Iterator[list[dict[str, Any]]]:
+    start = 1
+    for lines in blocks:
         try:
-            yield list(map(_decode_object, batch))
+            yield list(map(_decode_object, lines))
         except (ValueError, RecursionError):
-            numbered = enumerate(batch, at * BATCH_SIZE + 1)
-            yield [_read_json_line(line, f"{name}, row {number}") for number, line in numbered]
+            yield [_read_json_line(line, name, at) for at, line in enumerate(lines, start)]
+        start += len(lines)
 
 
-def _read_json_line(line: str, where: str) -> dict[str, Any]:
-    if not line.strip() or line.lstrip().startswith("#"):
+def _read_json_line(line: str, name: str, number: int) -> dict[str, Any]:
+    if _is_comment(line):
         return {}
     try:
-        return _decode_object(line)
-    except (ValueError, RecursionError) as error:
-        raise SitemapError(f"{where}: each line must be one JSON object: {error}") from None
+        # Unlike the fast decoder, this one reads the NaN that Python writes for a gap.
+        row = json.loads(line, parse_constant=lambda word: None if word == "NaN" else word)
+        if isinstance(row, dict):
+            return row
+        cause = "this one does not start with {"
+    except json.JSONDecodeError as error:
+        cause = f"{error.msg} (column {error.colno})"
+    except (ValueError, RecursionError):
+        cause = "it is nested too deeply, or a number is too long"
+    raise SitemapError(f"{name}, row {number}: each line must be one JSON object: {cause}")
 
 
-def _find_header(top: list[str]) -> tuple[int, str] | None:
+def _find_header(top: list[str], *, is_csv: bool) -> tuple[int, str] | None:
     """The number of the line that names a `url` column, and its separator."""
+    found, most = None, 0
     for number, line in enumerate(top, 1):
-        if len(line) > csv.field_size_limit():
+        if len(line) > _MAX_HEADER_CHARACTERS or not line.strip(_SEPARATORS + " "):
             continue
-        splits: dict[str, list[str]] = {sep: next(_cells([line], sep), []) for sep in _SEPARATORS}
-        known = {sep: [field_for(cell) for cell in cells] for sep, cells in splits.items()}
-        candidates = [separator for separator in _SEPARATORS if "url" in known[separator]]
-        if candidates and not any(cell.startswith(("/", "http")) for cell in splits[candidates[0]]):
-            return number, max(candidates, key=lambda separator: len(splits[separator]))
-        if re.match(r"\"?(https?://|/)", line):
+        splits = {sep: next(_cells([line], sep)) for sep in _SEPARATORS}
+        widths = {sep: sum(map(bool, cells)) for sep, cells in splits.items() if _is_header(cells)}
+        width = max(widths.values(), default=0)
+        if _is_comment(line) and width < 2:
+            continue
+        # A title can read "URLs" too, so a wider header right below it wins.
+        if width > most and most < 2:
+            separator = max(widths, key=lambda sep: len(splits[sep]))
+            is_text = len(splits[separator]) == 1 and not is_csv
+            found, most = (number, "\t" if is_text else separator), width
+        elif found or is_surely_url(line.lstrip('"')):
             break
-    return None
+    return found
+
+
+def _is_header(cells: list[str]) -> bool:
+    return not any(map(is_surely_url, cells)) and "url" in map(field_for, cells)
 
 
 def _cells(lines: Iterable[str], separator: str, *, strict: bool = False) -> Any:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS + 1))
     rows = (line + "\n" for line in lines)
     return csv.reader(rows, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _read_table(
-    lines: Iterator[str], header_number: int, separator: str, name: str, rows: RowReader
-) -> Iterator[Entry]:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
+def _records(
+    lines: Iterator[str], start: int, separator: str, name: str
+) -> Iterator[tuple[int, list[str]]]:
+    """The cells of each row from line `start`, with the number of its first line."""
     # Strict, or a quote that is never closed would swallow the rows after it.
-    reader = _cells(islice(lines, header_number - 1, None), separator, strict=True)
-    header = [cell.strip() for cell in next(reader)]
-    fields = rows.fields(header)
-    number = header_number
+    reader = _cells(islice(lines, start - 1, None), separator, strict=True)
+    number = start
     try:
-        for raw in reader:
-            first, number = number + 1, header_number - 1 + reader.line_num
-            cells = [cell.strip() for cell in raw]
-            if not any(cells) or cells == header or cells[0].startswith("# "):
-                continue
-            if any(cells[len(header) :]):
-                raise SitemapError(
-                    f"{name}, row {first}: it has more cells than the header. "
-                    f"Put a value that holds {separator!r} in double quotes."
-                )
-            row = {
-                field: cell for field, cell in zip(fields, cells, strict=False) if field and cell
-            }
-            if "url" in row and _PROSE.fullmatch(row["url"]):
-                rows.skip(row["url"], first)
-            else:
-                yield rows.entry(row, first)
+        for cells in reader:
+            yield number, [cell.strip() for cell in cells]
+            number = start + reader.line_num
     except csv.Error as error:
-        raise SitemapError(f"{name}, row {number + 1}: check its double quotes: {error}") from None
+        raise SitemapError(f"{name}, row {number}: check its double quotes: {error}") from None
 
 
-def _read_text(lines: Iterable[str], name: str, rows: RowReader) -> Iterator[Entry]:
-    for number, line in enumerate(lines, 1):
-        text = line.strip().rstrip(",;").strip()
-        if len(text) > 1 and text[0] == text[-1] == '"':
-            text = text[1:-1].replace('""', '"')
-        if not text or text.startswith("#"):
+def _read_table(
+    lines: Iterator[str], header_number: int, separator: str, rows: RowReader
+) -> Iterator[Entry]:
+    records = _records(lines, header_number, separator, rows.source)
+    _, header = next(records)
+    fields, names = rows.fields(header), set(map(str.lower, header))
+    for number, cells in records:
+        if not any(cells):
             continue
-        if _SEVERAL_CELLS.search(text) or (name.lower().endswith(".csv") and _has_cells(line)):
+        # Files that were joined each bring their header.
+        if cells[0].lower() in names and set(map(str.lower, cells)) == names:
+            fields = rows.fields(cells)
+            continue
+        row = {field: cell for field, cell in zip(fields, cells, strict=False) if field and cell}
+        url = row["url"] = row.get("url", "")[:_MAX_URL_CHARACTERS]
+        if cells[0].startswith(_COMMENTS):
+            if may_be_url(url):
+                rows.skip(url, number, "Its row starts as a comment does.")
+        elif any(cells[len(fields) :]):
             raise SitemapError(
-                f"{name}, row {number}: '{for_display(text)}' has several cells, but no header "
-                "above it names a 'url' column"
+                f"{rows.source}, row {number}: it has more cells than the header. "
+                f"Put a value that holds {separator!r} in double quotes."
             )
-        if _LOOKS_LIKE_URL.match(text):
+        elif len(cells) == 1 and holds_several_cells(url):
+            raise _several_cells(rows.source, number, url, "they are not separated as the header's")
+        elif not url or may_be_url(url):
+            yield rows.entry(row, number)
+        else:
+            rows.skip(url, number)
+
+
+def _read_text(lines: Iterable[str], rows: RowReader) -> Iterator[Entry]:
+    name, is_csv = rows.source, _is_csv(rows.source)
+    for number, line in enumerate(lines, 1):
+        if _is_comment(line):
+            continue
+        text = line.strip()[:_MAX_URL_CHARACTERS].partition(" #")[0].rstrip(",; \t")
+        if len(text) > 1 and text[0] + text[-1] in ('""', "''", "<>"):
+            text = text[1:-1].replace('""', '"')
+        if holds_several_cells(text) or (is_csv and _has_cells(line)):
+            raise _several_cells(name, number, text, "no header above it names a 'url' column")
+        # With no header to vouch for it, a bare word is a heading.
+        if may_be_url(text) and ("/" in text or "." in text):
             yield Entry(text, source=name, row=number)
         else:
             rows.skip(text, number)
@@ -191,3 +245,10 @@ def _read_text(lines: Iterable[str], name: str, rows: RowReader) -> Iterator[Ent
 
 def _has_cells(line: str) -> bool:
     return any(sum(map(bool, next(_cells([line.strip()], sep), []))) > 1 for sep in ",;")
+
+
+def _several_cells(name: str, number: int, text: str, cause: str) -> SitemapError:
+    return SitemapError(
+        f"{name}, row {number}: '{for_display(text)}' has several cells, but {cause}. "
+        "If it is one URL, encode the separator, such as %2C for a comma."
+    )
