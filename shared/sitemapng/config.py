@@ -1,6 +1,8 @@
 """The one options schema, for `mkdocs.yml`, Pelican's settings and `sitemapng.toml`."""
 
+import os
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -17,6 +19,7 @@ from sitemapng.model.values import clean_section
 
 CONFIG_NAME = "sitemapng.toml"
 _T = TypeVar("_T")
+_BACKSLASH_ADVICE = "Put text that holds a backslash in single quotes."
 _TYPE_WORDS = {
     "str": "text", "bool": "true or false", "int": "a whole number", "float": "a number",
     "array": "a list", "object": "a table", "null": "nothing",
@@ -156,7 +159,7 @@ def check(option: str, reader: Callable[[Any], object], value: object) -> None:
     try:
         if value is not None:
             reader(value)
-    except (ValueError, re.error) as error:
+    except (ValueError, re.error, OverflowError, RecursionError) as error:
         raise ValueError(f"option '{option}' cannot be '{for_display(value)}': {error}") from None
 
 
@@ -172,14 +175,27 @@ def load_config(path: str | Path = CONFIG_NAME) -> Config:
     import tomllib
 
     try:
-        table = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
-        return parse_config(table, Path(path).parent)
+        text = Path(path).read_text(encoding="utf-8-sig")
+        return parse_config(tomllib.loads(text), Path(path).parent)
     except OSError as error:
         raise SitemapError(f"{path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise SitemapError(f"{path}: it is not UTF-8 text. Save it as UTF-8.") from None
-    except (tomllib.TOMLDecodeError, RecursionError, SitemapError) as error:
+    except tomllib.TOMLDecodeError as error:
+        raise SitemapError(f"{path}: {error}{_toml_advice(text, str(error))}") from None
+    except (ValueError, RecursionError, SitemapError) as error:
         raise SitemapError(f"{path}: {error}") from None
+
+
+def _toml_advice(text: str, message: str) -> str:
+    """The causes that are hard to see. The line itself is not shown: it can hold a password."""
+    if "hex value" in message or "Unescaped" in message:
+        return f". {_BACKSLASH_ADVICE}"
+    if place := re.search(r"line (\d+), column (\d+)", message):
+        found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
+        if not found.isascii():
+            return f". The character there is a {unicodedata.name(found, 'control code').lower()}."
+    return ""
 
 
 def convert_options(
@@ -190,9 +206,12 @@ def convert_options(
         raise SitemapError(f"{where or 'the options'} must be a table of names and values")
 
     def to_path(wanted: type, value: object) -> Path:
-        if wanted is not Path or not isinstance(value, str | Path) or "\0" in str(value):
+        if wanted is not Path or not isinstance(value, str | Path):
             raise TypeError("Expected a path")
-        return folder / Path(value).expanduser()
+        # In double quotes, "data\new.csv" holds a line break.
+        if re.search(r"[\x00-\x1f]", str(value)):
+            raise ValueError(f"the path holds a control character. {_BACKSLASH_ADVICE}")
+        return folder / os.path.expanduser(value)
 
     # In YAML a key with nothing after it is None, and means the default.
     given = {key: value for key, value in options.items() if value is not None}

@@ -15,6 +15,12 @@ from support import BASE
         ({"base_url": "example.org"}, "option 'base_url' cannot be 'example.org'"),
         ({"sections": {"a/b": ["x"]}}, "option 'sections' cannot be 'a/b'"),
         ({"exclude": ["!"]}, "option 'exclude' cannot be"),
+        ({"exclude": [BASE + "private/"]}, "such as /private/, not a URL"),
+        ({"exclude": "a" * 9999}, "longer than any URL"),
+        (
+            {"transforms": {"a": {"type": "rewrite", "pattern": "(" * 9999, "replacement": ""}}},
+            "option 'pattern' cannot be",
+        ),
         ({"ledger": True}, "option 'ledger': expected a path"),
         ({"ledger": "l", "publish_ledger": True}, "not both"),
         ({"indexnow_key": "../x"}, "option 'indexnow_key'"),
@@ -60,7 +66,12 @@ def test_paths_are_relative_to_the_file_as_windows_saves_it(tmp_path):
     [
         (b"gzip = yes", "line 1"),
         ("gzip = true".encode("utf-16"), "Save it as UTF-8"),
-        (b"a=" + b"[" * 9999, ""),
+        pytest.param(b"a=" + b"[" * 9999, "recursion", id="deep"),
+        pytest.param(b"a=" + b"9" * 9999, "digits", id="long"),
+        (rb'output = "C:\Users"', "in single quotes"),
+        (rb'output = "site\new"', "output: .* in single quotes"),
+        ("gzip =\xa0true".encode(), "no-break space"),
+        ("output = \u201cpublic\u201d".encode(), "left double quotation mark"),
     ],
 )
 def test_a_broken_file_is_named(tmp_path, content, message):

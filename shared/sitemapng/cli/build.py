@@ -3,7 +3,6 @@
 import re
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import click
 
@@ -14,7 +13,9 @@ from sitemapng.model.problems import SitemapError, plural
 from sitemapng.model.urls import for_display
 from sitemapng.pipeline import Export, Pipeline
 
-_SITEMAP_FILE = re.compile(r"(\.xml|sitemap[^/]*\.txt)(\.gz)?$", re.I)
+_SITEMAP_URL = re.compile(
+    r"https?://[^/?#]*/[^?#]*(\.xml|sitemap[^/?#]*\.txt)(\.gz)?([?#]|$)", re.I
+)
 
 _folder_argument = click.argument(
     "folder", metavar="[DIR]", required=False, type=click.Path(path_type=Path)
@@ -107,7 +108,7 @@ def _provider_for(source: str) -> dict[str, Any]:
     if source == "-":
         return {"type": "list", "path": source}
     if re.match("https?://", source, re.I):
-        if _SITEMAP_FILE.search(urlsplit(source).path):
+        if _SITEMAP_URL.match(source):
             return {"type": "sitemap", "source": source}
         return {"type": "crawler", "url": source}
     path = Path(source).absolute()
