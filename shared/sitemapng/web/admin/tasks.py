@@ -1,8 +1,8 @@
 """Run, preview and export, as the worker does them."""
 
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -30,7 +30,7 @@ def run(config: Config, problems: Problems, progress: Progress) -> Result:
 def preview(config: Config, problems: Problems, progress: Progress) -> Result:
     """Bring the stored entries up to the config, and say what an export would change."""
     pipeline = Pipeline(config, problems=problems, progress=progress)
-    with _current_run(config, problems, progress) as entries, _leaving_no_folder(pipeline):
+    with _current_run(config, problems, progress) as entries:
         planned = pipeline.export(entries, dry_run=True)
         # Its own problems, since the writers have reported theirs already.
         again = Pipeline(config, progress=progress)
@@ -66,21 +66,6 @@ def _current_run(config: Config, problems: Problems, progress: Progress) -> Run:
         with suppress(SitemapError):
             return load_run(config)
     return collect_and_store(config, problems, progress, replay=can_replay(config))
-
-
-@contextmanager
-def _leaving_no_folder(pipeline: Pipeline) -> Iterator[None]:
-    """A dry run stages its files in the output, and makes that folder if it must."""
-    outputs = [pipeline.sites.of_writer(w.common).output for w in pipeline.plugins.writers]
-    outputs += [path.parent for path in (pipeline.config.ledger, pipeline.config.report) if path]
-    folders = {above for output in filter(None, outputs) for above in (output, *output.parents)}
-    absent = sorted((folder for folder in folders if not folder.exists()), reverse=True)
-    try:
-        yield
-    finally:
-        for folder in absent:
-            with suppress(OSError):
-                folder.rmdir()
 
 
 def _changes(

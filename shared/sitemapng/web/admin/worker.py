@@ -13,6 +13,7 @@ from msgspec import json
 
 from sitemapng.config import parse_config
 from sitemapng.model.problems import Problems, SitemapError
+from sitemapng.stages.failures import system_errors_explained
 from sitemapng.web.admin.jobs import Order
 from sitemapng.web.admin.tasks import TASKS
 
@@ -36,11 +37,10 @@ def main() -> None:
     try:
         config = parse_config(tomllib.loads(order.config.decode("utf-8-sig")), order.folder)
         task = TASKS[order.task]
-        outcome["result"] = task(config, problems, lambda stage, done: send(stage=stage, done=done))
+        with system_errors_explained():
+            outcome["result"] = task(config, problems, lambda at, done: send(stage=at, done=done))
     except SitemapError as error:
         outcome["error"] = _encodable(error)
-    except OSError as error:
-        outcome["error"] = _encodable(f"{error.filename}: {error.strerror}")
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     send(problems=[(problem.level, _encodable(problem)) for problem in problems], **outcome)
 
