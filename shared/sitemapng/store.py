@@ -20,6 +20,7 @@ from sitemapng.files.spool import scratch_file
 from sitemapng.model.entry import Entry
 from sitemapng.model.problems import SitemapError
 from sitemapng.model.urls import BaseUrl
+from sitemapng.registry import instantiate
 from sitemapng.stages.sites import refuse_if_public
 
 STORE_NAME = "entries.sqlite"
@@ -51,7 +52,8 @@ def save_run(run: Run, config: Config, collected: Iterable[bytes] = ()) -> None:
 
     `collected` are batches of the entries as they were before the switches applied.
     """
-    refuse_if_public("state_dir", config.state_path, [config.output])
+    outputs = [writer.common.output for writer in instantiate(config).writers]
+    refuse_if_public("state_dir", config.state_path, [config.output, *outputs])
     path = store_path(config)
     temporary = path.with_suffix(f".{os.getpid()}.tmp")
     try:
