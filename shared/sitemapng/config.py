@@ -230,7 +230,11 @@ def _explain(message: str, kind: type, where: str, also: tuple[str, ...]) -> str
 
     if match := re.match(r"Object contains unknown field `(.*)`", text, re.S):
         known = _option_names(kind, path) + ([] if path else list(also))
-        return f"unknown option '{name(match[1])}'. {suggest(match[1], known)}"
+        advice = suggest(match[1], known)
+        # In TOML, a line that is added at the end belongs to the last table.
+        if where and match[1] in Options.__struct_fields__:
+            advice = f"If you mean the general '{match[1]}', move it to the top. {advice}"
+        return f"unknown option '{name(match[1])}'. {advice}"
     if match := re.match(r"Object missing required field `(.*)`", text):
         return f"option '{name(match[1])}' is required"
     if match := re.match(r"Invalid enum value (.*)", text):

@@ -122,6 +122,16 @@ def test_a_failure_leaves_the_previous_dump_unchanged_to_the_byte(project, files
     assert snapshot(project / "public") == before
 
 
+@pytest.mark.parametrize("arguments", [[""], ["--from", ""]])
+def test_an_empty_argument_is_not_the_current_folder(project, arguments):
+    assert "it is empty" in sitemapng("dump", *arguments, cwd=project, expect=2).stderr
+
+
+def test_a_python_provider_must_name_a_function(project):
+    write_files(project, {"shop.py": "urls = ['/a']"})
+    assert "shop:urls is a list, not a function" in sitemapng("dump", cwd=project, expect=1).stderr
+
+
 def test_run_and_export_give_the_bytes_of_dump(project):
     writers = "".join(
         f'[writers.{kind}]\ntype = "{kind}"\n' for kind in ("xml", "text", "html", "jsonl")

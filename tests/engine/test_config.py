@@ -21,6 +21,11 @@ from support import BASE
             {"transforms": {"a": {"type": "rewrite", "pattern": "(" * 9999, "replacement": ""}}},
             "option 'pattern' cannot be",
         ),
+        (
+            {"transforms": {"a": {"type": "rewrite", "pattern": "(a)", "replacement": "$1"}}},
+            r"a group is \1 here",
+        ),
+        ({"providers": {"a": {"type": "list", "path": "x", "gzip": True}}}, "move it to the top"),
         ({"ledger": True}, "option 'ledger': expected a path"),
         ({"ledger": "l", "publish_ledger": True}, "not both"),
         ({"indexnow_key": "../x"}, "option 'indexnow_key'"),

@@ -65,6 +65,10 @@ def test_an_address_without_scheme_or_www_is_no_relative_path():
     assert BaseUrl("https://www.example.de/").resolve("example.de/a") == "https://example.de/a"
 
 
+def test_a_base_that_names_its_home_page_is_the_folder():
+    assert BaseUrl(DOCS.url + "index.html").url == DOCS.url
+
+
 def test_scope_is_by_whole_segments_and_by_identity():
     assert DOCS.below("https://example.org/docs/a") == "a"
     assert DOCS.below("https://example.org/%64ocs/a%20b") == "a%20b"

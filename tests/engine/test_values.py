@@ -237,3 +237,11 @@ def test_two_pages_for_one_language_lose_their_alternates(tmp_path):
 def test_an_exclude_pattern_that_only_looks_right_is_pointed_out(tmp_path, pattern, advice):
     (warning,) = dump(tmp_path, ["secret/"], base_url=BASE + "docs/", exclude=pattern)
     assert advice in warning
+
+
+def test_a_rule_for_a_url_that_misses_the_base_is_pointed_out(tmp_path):
+    rules = [{"url": url, "enabled": False} for url in ("/secret", "gone", "off")]
+    transforms = {"tune": {"type": "rules", "rules": rules}}
+    assert dump(tmp_path, ["secret", "off"], base_url=BASE + "docs/", transforms=transforms) == [
+        f"'/secret' matches no URL: {BASE}secret is not below {BASE}docs/"
+    ]

@@ -17,8 +17,16 @@ _SITEMAP_URL = re.compile(
     r"https?://[^/?#]*/[^?#]*(\.xml|sitemap[^/?#]*\.txt)(\.gz)?([?#]|$)", re.I
 )
 
+
+def _not_empty(_: click.Context, __: click.Parameter, value: str | tuple[str, ...] | None) -> Any:
+    """An unset shell variable must not come to mean the current folder."""
+    if value == "" or (isinstance(value, tuple) and "" in value):
+        raise click.BadParameter("it is empty. The current folder is '.'")
+    return value
+
+
 _folder_argument = click.argument(
-    "folder", metavar="[DIR]", required=False, type=click.Path(path_type=Path)
+    "folder", metavar="[DIR]", required=False, type=click.Path(), callback=_not_empty
 )
 _gzip_option = click.option("--gzip/--no-gzip", default=None, help="Compress the section files.")
 _sitemap_base_url_option = click.option(
@@ -32,6 +40,7 @@ _from_option = click.option(
     "sources",
     metavar="SOURCE",
     multiple=True,
+    callback=_not_empty,
     help="A folder to scan, a file to read (- is stdin) or a URL to crawl, in place of the "
     "config's providers. Repeat it for several.",
 )
@@ -45,10 +54,10 @@ _from_option = click.option(
 @_gzip_option
 @_from_option
 def dump(
-    folder: Path | None, config_path: Path | None, sources: tuple[str, ...], **overrides: Any
+    folder: str | None, config_path: Path | None, sources: tuple[str, ...], **overrides: Any
 ) -> None:
     """Build the sitemaps and publish them in DIR, or in the config's output."""
-    config = read_config(config_path, output=folder and folder.absolute(), **overrides)
+    config = read_config(config_path, output=folder and Path(folder).absolute(), **overrides)
     with reporting() as (problems, progress):
         result = Pipeline(
             _with_sources(config, sources), problems=problems, progress=progress
@@ -81,11 +90,11 @@ def run(config_path: Path | None, sources: tuple[str, ...], **overrides: Any) ->
 @base_url_option
 @_sitemap_base_url_option
 @_gzip_option
-def export(folder: Path | None, config_path: Path | None, **overrides: Any) -> None:
+def export(folder: str | None, config_path: Path | None, **overrides: Any) -> None:
     """Run the writers on the entries that `run` stored."""
     from sitemapng.store import load_run
 
-    config = read_config(config_path, output=folder and folder.absolute(), **overrides)
+    config = read_config(config_path, output=folder and Path(folder).absolute(), **overrides)
     with reporting() as (problems, progress), load_run(config) as stored:
         config = config.replace(base_url=stored.base.url)
         result = Pipeline(config, problems=problems, progress=progress).export(stored)

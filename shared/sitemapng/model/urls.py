@@ -106,7 +106,7 @@ class BaseUrl:
     def __init__(self, text: str) -> None:
         if "?" in text or "#" in text:
             raise UrlError("a base URL has no query or fragment")
-        self.url = clean_url(text).removesuffix("/") + "/"
+        self.url = clean_url(text).removesuffix(_INDEX).removesuffix("/") + "/"
         self._scheme, _, self.host, self.path = self.url.split("/", 3)
         self.origin = f"{self._scheme}//{self.host}"
         self.identity = identity(self.url)

@@ -25,7 +25,10 @@ class PythonProvider(Settings, frozen=True, kw_only=True):
         check_reference("callable", self.callable)
 
     def entries(self, context: Context) -> Iterable[Row]:
-        rows: Iterable[Row] = import_object(self.callable, context.config.folder)()
+        function = import_object(self.callable, context.config.folder)
+        if not callable(function):
+            raise SitemapError(f"{self.callable} is a {type(function).__name__}, not a function")
+        rows: Iterable[Row] = function()
         if isinstance(rows, str | Mapping) or not isinstance(rows, Iterable):
             raise SitemapError(
                 f"{self.callable} returned {type(rows).__name__}. It must yield entries, "

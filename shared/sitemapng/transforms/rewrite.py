@@ -24,6 +24,8 @@ class RewriteTransform(Settings, frozen=True, kw_only=True):
         check("replacement", self._try_replacement, self.replacement)
 
     def _try_replacement(self, replacement: str) -> None:
+        if re.compile(self.pattern).groups and re.search(r"\$(\d|\{)", replacement):
+            raise ValueError(r"a group is \1 here, not $1")
         try:
             re.sub(self.pattern, replacement, "")
         except IndexError as error:

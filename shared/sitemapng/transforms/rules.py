@@ -58,6 +58,7 @@ class RulesTransform(Settings, frozen=True, kw_only=True):
                     exact.setdefault(identity(context.base.resolve(rule.url)), []).append(rule)
                 except UrlError as error:
                     context.problems.warn("bad-rule", f"'{rule.url}' matches no URL: {error}")
+        unused = dict(exact)
         for entry in entries:
             path = context.base.below(entry.url)
             if path is None:
@@ -68,4 +69,10 @@ class RulesTransform(Settings, frozen=True, kw_only=True):
                     rule.apply_to(entry, context.name)
             for rule in exact.get(identity(entry.url), ()):
                 rule.apply_to(entry, context.name)
+                unused.pop(identity(entry.url), None)
             yield entry
+        # A page can come and go, but this rule was most likely meant for one below the base.
+        for url, (rule, *_) in unused.items():
+            if url.startswith(context.base.origin + "/") and context.base.below(url) is None:
+                message = f"'{rule.url}' matches no URL: {url} is not below {context.base.url}"
+                context.problems.warn("bad-rule", message)
