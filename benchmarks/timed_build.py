@@ -12,15 +12,16 @@ from pathlib import Path
 spent = 0.0
 
 
-def timed(function):
+def timed(function, clock=time.perf_counter):
     @wraps(function)
     def wrapper(*arguments, **options):
         global spent
-        start = time.perf_counter()
+        start = clock()
         try:
             return function(*arguments, **options)
         finally:
-            spent += time.perf_counter() - start
+            cost = clock() - start
+            spent += cost
 
     return wrapper
 
@@ -31,6 +32,9 @@ if sys.argv.pop(1) == "mkdocs":
     from mkdocs.__main__ import cli as main
 
     owner = timed(import_module)("mkdocs_sitemapng").SitemapPlugin
+    # This thread holds up the build only while it runs Python, and not while it waits for git.
+    head_start = import_module("sitemapng.freshness.git").HeadStart
+    head_start._read = timed(head_start._read, time.thread_time)
     hooks = [name for name in vars(owner) if name.startswith("on_") or name == "load_config"]
 else:
     from pelican import main

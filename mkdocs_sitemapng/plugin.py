@@ -17,6 +17,7 @@ from mkdocs.utils.templates import TemplateContext
 from mkdocs_sitemapng.neighbours import default_language, is_building_a_language
 from mkdocs_sitemapng.pages import BuiltSite
 from sitemapng import Config, Problems, SitemapError, hosting, parse_config
+from sitemapng.freshness.git import HeadStart
 from sitemapng.pipeline import Host
 from sitemapng.registry import instantiate
 
@@ -36,6 +37,7 @@ class SitemapPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         self._serving = False
         self._dirty = False
         self._site = BuiltSite(dirty=False)
+        self._head_start: HeadStart | None = None
 
     def load_config(
         self, options: dict[str, Any], config_file_path: str | None = None
@@ -56,6 +58,11 @@ class SitemapPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
             self._site = BuiltSite(dirty=self._dirty)
         # While files are gathered, this keeps the raw template from being copied to the site.
         config.theme.static_templates.add(_BUILT_IN)
+
+    def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
+        if not is_building_a_language(config):
+            sources = (file.abs_src_path for file in files.documentation_pages())
+            self._head_start = HeadStart(filter(None, sources))
 
     @event_priority(_LAST)
     def on_env(self, env: Environment, /, *, config: MkDocsConfig, files: Files) -> None:
@@ -88,5 +95,11 @@ class SitemapPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         if base := hosting.site_base(options.base_url or self._site.url, "site_url", problems):
             options = hosting.with_default_language(options, default_language(config))
             folder = Path(config.site_dir)
-            host = Host(name="mkdocs", provider=self._site, folder=folder, gzipped_copy=True)
+            host = Host(
+                name="mkdocs",
+                provider=self._site,
+                folder=folder,
+                gzipped_copy=True,
+                head_start=self._head_start,
+            )
             hosting.publish(options.replace(base_url=base.url), host, problems)

@@ -16,6 +16,7 @@ from sitemapng.files.ownership import has_gzipped_copy
 from sitemapng.files.run import Run
 from sitemapng.files.staged import Published
 from sitemapng.freshness.dating import Dating, open_ledger
+from sitemapng.freshness.git import HeadStart
 from sitemapng.freshness.ledger import PUBLISHED_NAME
 from sitemapng.model.dates import Clock
 from sitemapng.model.entry import Entry
@@ -43,6 +44,7 @@ class Host(Struct, frozen=True, kw_only=True):
     folder: Path
     # The generator's own sitemap came with a gzipped copy, which people have submitted.
     gzipped_copy: bool = False
+    head_start: HeadStart | None = None
 
 
 class Export(Struct, frozen=True):
@@ -168,8 +170,9 @@ class Pipeline:
         unique = partial(deduplicate, base=run.base, ranks=ranks)
         if translations:
             translations.settle(e for at in run.partitions() for e in unique(run.load(at)).values())
+        remembered = dating.start(self.problems, self._host.head_start if self._host else None)
         done = 0
-        for partition in sorted(run.partitions() | dating.start(self.problems)):
+        for partition in sorted(run.partitions() | remembered):
             if dating or translations or run.may_hold_duplicates(partition):
                 entries = unique(found := run.load(partition, remove=True))
                 run.duplicates += len(found) - len(entries)

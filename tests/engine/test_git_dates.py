@@ -3,7 +3,7 @@ import random
 import pytest
 
 from sitemapng import Problems
-from sitemapng.freshness.git import History
+from sitemapng.freshness.git import HeadStart, History
 from support import commit, git, write_files
 
 
@@ -77,6 +77,14 @@ def test_a_random_history_agrees_with_git_log_file_by_file(tmp_path, seed):
             )
     expected = [git(tmp_path, "log", "-1", "--format=%cI", "--", name)[:19] + "Z" for name in names]
     assert git_dates(tmp_path, *names) == expected
+
+
+def test_a_head_start_that_guessed_only_some_files_gives_the_same_dates(tmp_path):
+    commit(tmp_path, day(1), {"docs/a.md": "A", "docs/unused.md": "U"})
+    commit(tmp_path, day(2), {"part/b.md": "B"})
+    a, unused, b = (str(tmp_path / name) for name in ("docs/a.md", "docs/unused.md", "part/b.md"))
+    history = History([a, b], None, Problems(), HeadStart([a, unused]))
+    assert [history.date(path) for path in (a, b, unused)] == [day(1), day(2), None]
 
 
 def test_a_nested_repository_has_its_own_history(tmp_path):

@@ -5,7 +5,7 @@ from typing import IO
 
 from sitemapng.config import Config
 from sitemapng.freshness.changes import Changes
-from sitemapng.freshness.git import History, shallow_clone_advice
+from sitemapng.freshness.git import HeadStart, History, shallow_clone_advice
 from sitemapng.freshness.ledger import PUBLISHED_NAME, Ledger, Record
 from sitemapng.model.dates import Clock
 from sitemapng.model.entry import Entry
@@ -60,9 +60,9 @@ class Dating:
             if entry.shows:
                 self._shown.update(dict.fromkeys(map(identity, entry.shows)))
 
-    def start(self, problems: Problems) -> set[int]:
+    def start(self, problems: Problems, head_start: HeadStart | None) -> set[int]:
         """Read git's history. Return the partitions that the ledger has records in."""
-        self._history = History(self._paths, self._config.ledger, problems)
+        self._history = History(self._paths, self._config.ledger, problems, head_start)
         return set(self._ledger.partitions if self._ledger else ())
 
     def apply(self, partition: int, entries: dict[str, Entry]) -> list[Entry]:

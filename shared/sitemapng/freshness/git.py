@@ -4,9 +4,10 @@ import os
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterable
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import cached_property
 from pathlib import Path
+from threading import Thread
 
 from sitemapng.freshness.gitlog import Commit, GitError, git, log
 from sitemapng.model.problems import Problems, plural
@@ -24,14 +25,21 @@ class Repository:
         self._ledger = ledger
         self._outside_changes: dict[str | None, str | None] = {}
 
-    def read_dates(self) -> None:
-        folders = _covering_folders(self._pages)
+    def read_dates(self, earlier: "Repository | None" = None) -> None:
+        """Ask git about the files that `earlier` did not."""
+        pages = self._pages
+        if earlier is not None:
+            self.dates, self.no_later_than = earlier.dates, earlier.no_later_than
+            pages = pages - earlier._pages
+        if not pages:
+            return
+        folders = _covering_folders(pages)
         # A path in history and the content that it must have there, to the files that it became.
         wanted: dict[tuple[str, str], list[str]] = {}
         listing = git(self._root, "ls-tree", "-r", "-z", "HEAD", "--", *folders)
         for line in os.fsdecode(listing).split("\0"):
             description, _, path = line.partition("\t")
-            if path in self._pages:
+            if path in pages:
                 wanted[path, description.rpartition(" ")[2]] = [path]
         # Only a file that was moved in from another folder needs a further pass.
         while wanted:
@@ -102,16 +110,43 @@ class Repository:
         return newest
 
 
+class HeadStart:
+    """Has git find the dates of likely sources, on another core, while a host still builds."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._repositories: dict[str, Repository] = {}
+        self._thread = Thread(target=self._read, args=(list(paths),), daemon=True)
+        self._thread.start()
+
+    def _read(self, paths: list[str]) -> None:
+        # The run itself meets any error again, and reports it.
+        with suppress(GitError, OSError):
+            for root, files in _by_repository(paths).items():
+                repository = Repository(root, set(files.values()), None)
+                repository.read_dates()
+                self._repositories[root] = repository
+
+    def result(self, root: str) -> Repository | None:
+        self._thread.join()
+        return self._repositories.get(root)
+
+
 class History:
     """The repositories of a run's source files."""
 
-    def __init__(self, paths: Iterable[str], ledger: Path | None, problems: Problems) -> None:
+    def __init__(
+        self,
+        paths: Iterable[str],
+        ledger: Path | None,
+        problems: Problems,
+        head_start: HeadStart | None = None,
+    ) -> None:
         self._places: dict[str, tuple[Repository, str]] = {}
         for root, files in sorted(_by_repository(paths).items()):
             ledger_path = _relative(os.path.realpath(ledger), root) if ledger else None
             repository = Repository(root, set(files.values()), ledger_path)
             try:
-                repository.read_dates()
+                repository.read_dates(head_start.result(root) if head_start else None)
             except GitError as error:
                 problems.info("no-git", f"pages get no dates from git in {root}: {error}")
                 continue

@@ -9,6 +9,7 @@ from typing import IO
 from msgspec import Struct
 
 from sitemapng.model.dates import from_timestamp
+from sitemapng.model.problems import SitemapError
 
 # A user's settings must not change what is printed, or what counts as a change.
 _GIT = (
@@ -20,7 +21,7 @@ _LOG = ("log", "-z", "--raw", "--root", "--no-abbrev", "--format=%x01%H %ct %P")
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
 
-class GitError(Exception):
+class GitError(SitemapError):
     """git is missing, or refuses the repository."""
 
 
@@ -66,7 +67,7 @@ def parse_log(chunks: Iterable[bytes]) -> Iterator[Commit]:
                 old = next(fields) if renamed else None
                 commit.changes.append(Change(next(fields), blob, old))
     except (ValueError, OverflowError, OSError, StopIteration):
-        raise GitError("its log cannot be read") from None
+        raise GitError("git's log cannot be read") from None
     if commit is not None:
         yield commit
 
@@ -105,4 +106,4 @@ def _running(root: str, arguments: Iterable[str]) -> Iterator[IO[bytes]]:
                 raise
         if process.returncode:
             complaints.seek(0)
-            raise GitError(complaints.readline().decode(errors="replace").strip())
+            raise GitError("git says: " + complaints.readline().decode(errors="replace").strip())

@@ -148,6 +148,9 @@ def _read_meta(tag: Element, head: Head) -> None:
 
 
 def _link(base: str, href: str | None) -> str | None:
+    # Most canonical links are the page's own URL.
+    if href == base:
+        return base
     if href and href.strip():
         with suppress(UrlError):
             return resolve_link(base, href)
