@@ -67,7 +67,7 @@ def test_pages_of_a_provider_need_no_file_but_the_folders_own_do(tmp_path):
     assert codes(check(tmp_path / "out", pages=True)) == {"page-missing": 4}
 
 
-@pytest.mark.parametrize("kinds", [["xml"], ["text", "xml"]])
+@pytest.mark.parametrize("kinds", [["xml"], ["text"], ["text", "xml"]])
 def test_no_url_of_a_provider_is_an_error(tmp_path, kinds):
     home = page(f'<link rel="canonical" href="{BASE}">')
     write_files(tmp_path / "out", {"index.html": home, "blog/a.html": page()})

@@ -117,3 +117,8 @@ def test_on_the_base_urls_own_host_pages_are_fetched_where_they_are_listed(site)
     for target, base in (("", "docs/"), ("docs/", "")):
         report = check(site.url + target, site.url + base, pages=True)
         assert (codes(report), report.pages) == ({}, 1)
+
+
+def test_a_text_sitemap_beside_another_tools_xml_gets_no_benefit_of_the_doubt(tmp_path):
+    files = {"index.html": page(), "sitemap.xml": listing(""), "sitemap.txt": f"{BASE}gone\n"}
+    assert codes(check_files(tmp_path, files)) == {"page-missing": 1}

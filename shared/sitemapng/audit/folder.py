@@ -64,11 +64,9 @@ class FolderPages:
         }
         self._has_pages = bool(self._unlisted)
         self._elsewhere = 0
-        # A text file cannot hold our mark, so it counts as ours beside one that does.
-        beside_ours = any(file.ours for file in files)
-        self._is_ours = [
-            file.ours or (beside_ours and file.name.endswith((".txt", ".txt.gz"))) for file in files
-        ]
+        # A text file cannot hold our mark, so it may be ours unless another tool's XML is here.
+        all_ours = all(file.ours or file.name.endswith((".txt", ".txt.gz")) for file in files)
+        self._is_ours = [all_ours or file.ours for file in files]
         # By sitemap file: its missing pages, until it proves to list this folder at all.
         self._doubts: defaultdict[int, Findings] = defaultdict(lambda: Findings(findings.examples))
         self._lists_folder: set[int] = set()

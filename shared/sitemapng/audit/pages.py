@@ -2,7 +2,8 @@
 
 from sitemapng.audit.findings import Findings
 from sitemapng.audit.listings import Listed, SitemapFile
-from sitemapng.read.html import Head, parse_html, theme_base
+from sitemapng.read.built import theme_reads_sitemap
+from sitemapng.read.html import Head
 
 # A finding's code and message.
 Objection = tuple[str, str]
@@ -40,7 +41,7 @@ class Verdicts:
         self.count += 1
         findings = self._findings
         matters = not self._theme_is_public and (objection is None or objection[0] in _HIDING)
-        if matters and _is_themed(html, listed.url):
+        if matters and theme_reads_sitemap(html):
             self._theme_is_public = objection is None
             findings = self._hidden
         if objection:
@@ -52,7 +53,3 @@ class Verdicts:
         elif count := self._hidden.total():
             message = f"all {count:,} of the theme's pages are noindex or disallowed"
             self._findings.add("site-hidden", message, self._hidden.kept()[0].file)
-
-
-def _is_themed(html: bytes, url: str) -> bool:
-    return b"__config" in html and bool(theme_base(parse_html(html.decode(errors="replace")), url))
