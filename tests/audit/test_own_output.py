@@ -92,6 +92,13 @@ def test_what_the_scan_takes_for_no_page_is_not_called_unlisted(tmp_path):
     assert codes(check(tmp_path / "out")) == {"page-unlisted": 2}
 
 
+def test_the_sitemap_of_a_scan_passes_in_a_folder_of_its_own(tmp_path):
+    write_files(tmp_path, {"site/index.html": page()})
+    writers = {kind: {"type": kind} for kind in ("xml", "html")}
+    dump(tmp_path, providers={"site": {"type": "filesystem", "path": "site"}}, writers=writers)
+    assert codes(assert_passes(tmp_path / "out")) == {"pages-elsewhere": 1}
+
+
 def test_a_hidden_preview_passes(tmp_path):
     write_files(tmp_path, {"site/index.html": page(NOINDEX, THEME)})
     providers = {"site": {"type": "filesystem", "path": "site"}}
@@ -111,7 +118,8 @@ def test_a_mkdocs_build_passes(tmp_path, theme, options):
     assert (report.base_url, report.pages) == (f"{BASE}docs/", 3 - excluded)
     assert codes(report) == ({"page-unlisted": 1} if excluded else {})
     shutil.rmtree(tmp_path / "site/100% caf\xe9")
-    assert codes(check(tmp_path / "site"))["page-absent"] == 1
+    report = check(tmp_path / "site")
+    assert (report.passed(), codes(report)["page-missing"]) == (False, 1)
 
 
 def test_a_pelican_build_passes(tmp_path):

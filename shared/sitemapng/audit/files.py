@@ -9,7 +9,7 @@ from sitemapng.audit.listings import Listed, Listings, SitemapFile
 from sitemapng.audit.scope import Scope
 from sitemapng.audit.structure import Structure, unknown_element
 from sitemapng.audit.values import read_date, read_loc
-from sitemapng.files.ownership import mark
+from sitemapng.files.ownership import BUILT_ONLY, mark
 from sitemapng.model import limits
 from sitemapng.model.dates import Clock
 from sitemapng.model.namespaces import NAMESPACE
@@ -67,8 +67,9 @@ class FileCheck:
         self._listings = listings
         self._structure = Structure(self._complain)
         name = visit.file.replace("\\", "/").rpartition("/")[2]
-        ours = visit.document.first_comment == mark(name)
-        self._file = SitemapFile(visit.file, str(visit.root.place), ours)
+        built_only = visit.document.first_comment == mark(name) + BUILT_ONLY
+        ours = built_only or visit.document.first_comment == mark(name)
+        self._file = SitemapFile(visit.file, str(visit.root.place), ours, built_only)
         self._number = len(listings.files)
         listings.files.append(self._file)
         self._dates = spans.setdefault(self._file.root, DateSpan(self._file))

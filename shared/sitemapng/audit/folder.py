@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from sitemapng.audit.findings import Findings
 from sitemapng.audit.listings import Listed, SitemapFile
 from sitemapng.audit.pages import DISALLOWED, Verdicts, objection_of
+from sitemapng.files.ownership import is_marked
 from sitemapng.model.patterns import Patterns
 from sitemapng.model.problems import plural
 from sitemapng.model.urls import BaseUrl, path_of_file
@@ -17,10 +18,6 @@ from sitemapng.read import built
 from sitemapng.read.html import read_directives
 from sitemapng.read.robots import Robots
 
-# What search consoles have people upload, and the error pages of versions and languages.
-_NO_PAGE = re.compile(
-    r"((google|yandex_|pinterest-)[0-9a-f]+|baidu_verify_[\w-]+)\.html|.*/404\.html"
-)
 # How the pages and files of a folder are listed: `a/` or `a.html`, but not `a` or `a/?b`.
 _SPELT_AS_BUILT = re.compile(r"([^?]*(/|\.\w+))?")
 
@@ -62,11 +59,11 @@ class FolderPages:
         self._unlisted = {
             file for file in built.walk(folder) if file.lower().endswith(built.HTML_SUFFIXES)
         }
-        self._has_pages = bool(self._unlisted)
+        self._has_pages = any(not is_marked(folder / file, file) for file in self._unlisted)
         self._elsewhere = 0
         # A text file cannot hold our mark, so it may be ours unless another tool's XML is here.
         all_ours = all(file.ours or file.name.endswith((".txt", ".txt.gz")) for file in files)
-        self._is_ours = [all_ours or file.ours for file in files]
+        self._may_be_provided = [(all_ours or file.ours) and not file.built_only for file in files]
         # By sitemap file: its missing pages, until it proves to list this folder at all.
         self._doubts: defaultdict[int, Findings] = defaultdict(lambda: Findings(findings.examples))
         self._lists_folder: set[int] = set()
@@ -76,7 +73,7 @@ class FolderPages:
         if path is None or self._ignore.match(path):
             return
         # sitemapng lists a built page only if it was written, but a provider's on its word.
-        may_be_provided = self._is_ours[listed.file] and not self._insist
+        may_be_provided = self._may_be_provided[listed.file] and not self._insist
         if not (self._has_pages or self._insist) or (may_be_provided and "?" in path):
             self._elsewhere += 1
         elif file := file_for(self._folder, path):
@@ -116,7 +113,7 @@ class FolderPages:
         self.verdicts.add(listed, objection, html)
 
     def _doubt(self, listed: Listed, path: str) -> None:
-        """No sitemap says whether a page was lost after the build, or came from a provider."""
+        """This sitemap does not say whether a page was lost after the build, or came from a provider."""
         top, _, rest = path.partition("/")
         has_folder = os.path.isdir(f"{self._folder}/{unquote(top)}")
         if not _SPELT_AS_BUILT.fullmatch(path) or (rest and not has_folder):
@@ -132,7 +129,7 @@ class FolderPages:
     def _check_unlisted(self, file: str) -> None:
         path = path_of_file(file)
         url = self._base.url + path
-        no_page = built.is_error_page(file) or _NO_PAGE.fullmatch(file)
+        no_page = built.is_any_error_page(file) or built.is_verification_file(file)
         if no_page or self._drafts.match(path) or self._ignore.match(path):
             return
         head = read_directives((self._folder / file).read_bytes(), url)

@@ -24,6 +24,8 @@ class SitemapFile(Struct):
     root: str
     # It carries sitemapng's mark.
     ours: bool
+    # The mark says that each of its URLs had a file.
+    built_only: bool
 
 
 class Listed(Struct, array_like=True, omit_defaults=True, gc=False):

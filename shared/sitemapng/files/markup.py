@@ -1,8 +1,9 @@
 """Sitemap XML, built from escaped strings: three times as fast as an XML library."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
-from sitemapng.files.ownership import mark
+from sitemapng.files.ownership import BUILT_ONLY, mark
 from sitemapng.model.entry import Entry, News, Video
 from sitemapng.model.namespaces import EXTENSIONS, NAMESPACE
 
@@ -47,13 +48,24 @@ def url_element(entry: Entry, *, news: bool = False) -> str:
     return f"<url><loc>{url}</loc>{xml}</url>\n"
 
 
-def urlset(name: str, elements: Iterable[str], stylesheets: Sequence[str] = ()) -> bytes:
+def urlset_of(name: str, entries: Iterable[Entry], stylesheets: Sequence[str] = ()) -> bytes:
+    elements, remaining = [], iter(entries)
+    for entry in remaining:
+        elements.append(url_element(entry))
+        if entry.filename is None:
+            return urlset(name, chain(elements, map(url_element, remaining)), stylesheets)
+    return urlset(name, elements, stylesheets, BUILT_ONLY)
+
+
+def urlset(
+    name: str, elements: Iterable[str], stylesheets: Sequence[str] = (), note: str = ""
+) -> bytes:
     """A whole sitemap file. It declares only the extensions that it uses."""
     body = "".join(elements)
     # Only an extension's element is indented, and one character is found fastest.
     used = [prefix for prefix in EXTENSIONS if "\t" in body and f"\t<{prefix}:" in body]
     declared = "".join(f' xmlns:{prefix}="{EXTENSIONS[prefix]}"' for prefix in used)
-    start = f'{_prolog(name, stylesheets)}<urlset xmlns="{NAMESPACE}"{declared}>\n'
+    start = f'{_prolog(name, stylesheets, note)}<urlset xmlns="{NAMESPACE}"{declared}>\n'
     return f"{start}{body}</urlset>\n".encode()
 
 
@@ -70,12 +82,12 @@ def sitemapindex(
     return f"{start}{body}</sitemapindex>\n".encode()
 
 
-def _prolog(name: str, stylesheets: Sequence[str]) -> str:
+def _prolog(name: str, stylesheets: Sequence[str], note: str = "") -> str:
     styles = "".join(
         f'<?xml-stylesheet type="text/{href.rpartition(".")[2]}" href="{escape(href)}"?>\n'
         for href in stylesheets
     )
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n<!--{mark(name)}-->\n{styles}'
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n<!--{mark(name)}{note}-->\n{styles}'
 
 
 def _video_element(video: Video) -> str:

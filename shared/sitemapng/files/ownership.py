@@ -5,6 +5,8 @@ import re
 import zlib
 from pathlib import Path
 
+# Follows the mark where each URL had a file, so that `check` can tell that one was lost.
+BUILT_ONLY = "from built files "
 _HEAD_BYTES = 1_024
 _PART = re.compile(rb"/([\w.-]+)</loc>")
 

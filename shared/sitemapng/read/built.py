@@ -23,6 +23,7 @@ from sitemapng.read.html import (
 HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 # Only at the top: `errors/404/` is a page about an error.
 _ERROR_PAGE = re.compile(r"(403|404|410|500|502|503|50x)(\.html?|/index\.html?)")
+_VERIFICATION = re.compile(r"((google|yandex_|pinterest-)[0-9a-f]{5,}|baidu_verify_[\w-]+)\.html")
 _OUR_FILE = re.compile(r"robots\.txt|sitemap([.-].*|ng-.*)?\.(xml|txt|jsonl|xsl|css)(\.gz)?")
 _THEME_SCRIPT = re.compile(rb"<script[^>]*\sid=[\"']?")
 # Python's own table, since the machine's would make the output differ between machines.
@@ -31,6 +32,16 @@ _TYPES = mimetypes.MimeTypes()
 
 def is_error_page(file: str) -> bool:
     return bool(_ERROR_PAGE.fullmatch(file))
+
+
+def is_any_error_page(file: str) -> bool:
+    """In a tree of several versions or languages, each has its own error page."""
+    return is_error_page(file) or file.endswith("/404.html")
+
+
+def is_verification_file(file: str) -> bool:
+    """What search consoles have people upload. It is no page."""
+    return bool(_VERIFICATION.fullmatch(file))
 
 
 def is_wanted(file: str, patterns: Patterns, indexnow_key: str | None) -> bool:

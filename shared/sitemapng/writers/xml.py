@@ -14,7 +14,7 @@ from sitemapng.config import Settings, check
 from sitemapng.contracts import Listing
 from sitemapng.files.buckets import BucketWriter
 from sitemapng.files.fileset import FileSet, check_file_name
-from sitemapng.files.markup import sitemapindex, url_element, urlset
+from sitemapng.files.markup import sitemapindex, url_element, urlset, urlset_of
 from sitemapng.files.run import batched
 from sitemapng.files.shards import Pool, newest_date
 from sitemapng.files.spool import Spool
@@ -108,7 +108,7 @@ def _flat_file(listing: Listing, name: str, styles: Sequence[str], for_theme: bo
 def _whole_file(name: str, entries: Pool | Sequence[Entry], styles: Sequence[str]) -> bytes | None:
     if len(entries) > limits.MAX_URLS:
         return None
-    content = urlset(name, map(url_element, entries), styles)
+    content = urlset_of(name, entries, styles)
     return content if len(content) <= limits.MAX_BYTES else None
 
 
@@ -119,7 +119,7 @@ def _write_shards(
         return ".".join(filter(None, (prefix, bits, "xml.gz" if listing.config.gzip else "xml")))
 
     def render(bits: str, entries: Iterable[Entry]) -> bytes:
-        return urlset(name(bits), map(url_element, entries), styles)
+        return urlset_of(name(bits), entries, styles)
 
     for bits, newest, content in listing.run.entries([section], ids=False).shards(render):
         files.write(name(bits), content)
