@@ -91,6 +91,7 @@ def test_options_settle_what_the_file_cannot(tmp_path):
         ('[{"url": "/a"}]', "holds a JSON array"),
         (CLEAN.encode("cp1252"), "is not utf-8 text"),
         (CLEAN.encode("utf-16-le"), "is not utf-8 text"),
+        ("url,title\n/a,A\0\n", "it holds a NUL character"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "damaged or incomplete gzip"),
         pytest.param("/" + "a" * 5_000_000, "a line of over 4,000,000", id="long line"),
     ],

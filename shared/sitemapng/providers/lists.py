@@ -58,10 +58,10 @@ class ListProvider(Settings, frozen=True, kw_only=True):
         try:
             with ExitStack() as stack:
                 yield from _blocks_of_lines(self._open(stack), name)
-        except UnicodeError:
+        except UnicodeError as error:
             raise SitemapError(
-                f"{name} is not {self.encoding} text. Save it as UTF-8 text or CSV, "
-                "or set 'encoding' on the provider."
+                f"{name} is not {self.encoding} text: {getattr(error, 'reason', error)}. "
+                "Save it as UTF-8 text or CSV, or set 'encoding' on the provider."
             ) from None
         except (EOFError, zlib.error, gzip.BadGzipFile):
             raise SitemapError(f"{name} is a damaged or incomplete gzip file") from None
@@ -85,7 +85,7 @@ def _blocks_of_lines(stream: IO[str], name: str) -> Iterator[list[str]]:
     while block := stream.read(1 << 16):
         block += stream.readline(MAX_LINE_CHARACTERS + 1)
         if "\0" in block:
-            raise UnicodeError
+            raise UnicodeError("it holds a NUL character")
         # Files that were joined keep their byte order marks.
         lines = block.replace("\ufeff", "").removesuffix("\n").split("\n")
         if len(lines[-1]) > MAX_LINE_CHARACTERS:
