@@ -1,3 +1,4 @@
+import itertools
 from datetime import UTC, date, datetime, timedelta, timezone
 from decimal import Decimal
 
@@ -102,6 +103,11 @@ def test_an_unsettled_order_is_an_error_and_nothing_is_written(tmp_path, texts, 
     with pytest.raises(SitemapError, match=message):
         dump(tmp_path, rows_dated(*texts))
     assert not (tmp_path / "out").exists()
+
+
+def test_rows_do_not_wait_without_end_for_the_order(tmp_path):
+    with pytest.raises(SitemapError, match="could be day first"):
+        dump(tmp_path, itertools.repeat({"url": "/a", "lastmod": "01/02/2024"}))
 
 
 def test_the_future_is_no_date_but_today_in_any_zone_is(tmp_path):

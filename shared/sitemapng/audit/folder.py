@@ -113,7 +113,7 @@ class FolderPages:
         self.verdicts.add(listed, objection, html)
 
     def _doubt(self, listed: Listed, path: str) -> None:
-        """This sitemap does not say whether a page was lost after the build, or came from a provider."""
+        """The page may have been lost after the build, or have come from a provider."""
         top, _, rest = path.partition("/")
         has_folder = os.path.isdir(f"{self._folder}/{unquote(top)}")
         if not _SPELT_AS_BUILT.fullmatch(path) or (rest and not has_folder):

@@ -1,6 +1,5 @@
 """The pages of a folder of HTML, by the same rules as the host plugins."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal
@@ -17,11 +16,6 @@ from sitemapng.model.urls import path_of_file
 from sitemapng.read import built
 from sitemapng.read.html import is_same_page, parse_html, read_head, theme_base
 from sitemapng.read.robots import Robots
-
-# What search consoles have people upload. They are no pages.
-_VERIFICATION = re.compile(
-    r"(google[0-9a-f]{16}|yandex_[0-9a-f]{16}|baidu_verify_[\w-]+|pinterest-[0-9a-f]{5})\.html"
-)
 
 
 class FilesystemProvider(Settings, frozen=True, kw_only=True):
@@ -46,7 +40,7 @@ class FilesystemProvider(Settings, frozen=True, kw_only=True):
         robots = Robots.of_folder(self.path, context.base.url)
         wanted, drafts = Patterns(context.config.files), Patterns(self.drafts)
         for file in built.walk(self.path):
-            if _VERIFICATION.fullmatch(file):
+            if built.is_verification_file(file):
                 continue
             if file.lower().endswith(built.HTML_SUFFIXES):
                 entry = self._page_entry(file, context)
@@ -72,8 +66,7 @@ class FilesystemProvider(Settings, frozen=True, kw_only=True):
         head = read_head(page, entry.url)
         entry.size, entry.content_type, entry.title = len(html), "text/html", head.title
         entry.lastmod = context.clock.newest_past(head.modified)
-        # In a tree of several versions or languages, each has its own error page.
-        if built.is_error_page(file) or file.endswith("/404.html"):
+        if built.is_any_error_page(file):
             entry.leave_out("error-page")
         built.apply_head(entry, head)
         # The theme of a version in a subfolder reads that folder's sitemap, not ours.

@@ -14,6 +14,8 @@ from sitemapng.model.rows import RowReader
 from sitemapng.model.values import clean_section
 from sitemapng.stages.fields import FieldCleaner
 
+_MAX_UNDECIDED = 100_000
+
 
 class Normaliser:
     """Cleans the rows of one provider, or what one transform returns."""
@@ -84,7 +86,8 @@ class Normaliser:
         try:
             entry = self._fields.clean(entry, is_bare=is_bare)
         except AmbiguousDateError as error:
-            if last_chance or self._fields.date_order is not None:
+            can_wait = not last_chance and len(self._undecided) < _MAX_UNDECIDED
+            if not can_wait or self._fields.date_order is not None:
                 raise self._ambiguity(entry, error) from None
             self._undecided.append(entry)
             return None
