@@ -168,18 +168,22 @@ class Pipeline:
         """Deduplicate and date one partition at a time, so that memory stays small."""
         ranks = {provider.name: rank for rank, provider in enumerate(self.plugins.providers)}
         unique = partial(deduplicate, base=run.base, ranks=ranks)
+
+        def settle(partition: int) -> int:
+            entries = unique(found := run.load(partition, remove=True))
+            run.duplicates += len(found) - len(entries)
+            if translations:
+                translations.apply(entries.values())
+            run.put(repeat(partition), dating.apply(partition, entries))
+            return len(found)
+
         if translations:
             translations.settle(e for at in run.partitions() for e in unique(run.load(at)).values())
         remembered = dating.start(self.problems, self._host.head_start if self._host else None)
         done = 0
         for partition in sorted(run.partitions() | remembered):
             if dating or translations or run.may_hold_duplicates(partition):
-                entries = unique(found := run.load(partition, remove=True))
-                run.duplicates += len(found) - len(entries)
-                if translations:
-                    translations.apply(entries.values())
-                run.put(repeat(partition), dating.apply(partition, entries))
-                self._progress("settle", done := done + len(found))
+                self._progress("settle", done := done + settle(partition))
         for partition, listing in dating.listings():
             run.put([partition], [listing])
         run.ledger = dating.finish(self.problems)

@@ -6,6 +6,7 @@ import pytest
 
 from sitemapng import Entry, SitemapError
 from sitemapng.model.dates import AmbiguousDateError, parse_date
+from sitemapng.stages import normalise
 from support import BASE, alternates, dates, dump, pipeline, url_elements, urls
 
 
@@ -105,7 +106,8 @@ def test_an_unsettled_order_is_an_error_and_nothing_is_written(tmp_path, texts, 
     assert not (tmp_path / "out").exists()
 
 
-def test_rows_do_not_wait_without_end_for_the_order(tmp_path):
+def test_rows_do_not_wait_without_end_for_the_order(tmp_path, monkeypatch):
+    monkeypatch.setattr(normalise, "_MAX_UNDECIDED", 100)
     with pytest.raises(SitemapError, match="could be day first"):
         dump(tmp_path, itertools.repeat({"url": "/a", "lastmod": "01/02/2024"}))
 

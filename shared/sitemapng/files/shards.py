@@ -84,8 +84,12 @@ class Pool:
         partitions = (self._load(at, bits) for at in self._partitions(bits) if at in self._sizes)
         if not bits and len(self) <= limits.MAX_URLS:
             yield sorted(chain.from_iterable(partitions), key=_url_of)
-        else:
-            yield from (sorted(entries, key=_url_of) for entries in partitions)
+            return
+        for entries in partitions:
+            yield (ordered := sorted(entries, key=_url_of))
+            # Freed in the order of their making, they leave memory in order for the next ones.
+            ordered.clear()
+            entries.clear()
 
     def _load(self, partition: int, bits: str) -> list[Entry]:
         entries: list[Entry] = []

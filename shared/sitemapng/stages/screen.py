@@ -28,11 +28,13 @@ class Screen:
 
     def __call__(self, entries: list[Entry]) -> None:
         base, has_rules = self._sites[0][0].url, self._has_rules
+        # "0" follows "/", so exactly the URLs below the base sort between these two.
+        past_base = base[:-1] + "0"
         for entry in entries:
             if not entry.enabled:
                 own_words = entry.reason in (None, "excluded")
                 entry.leave_out("excluded", entry.detail if own_words else None)
-            if has_rules or not entry.url.startswith(base):
+            if has_rules or not base <= entry.url < past_base:
                 self._apply_rules(entry)
             if entry.group is None:
                 entry.group = DEFAULT_SECTION
