@@ -95,5 +95,5 @@ def pelican(articles: int, runs: int) -> None:
 def main() -> None:
     print("Hosts: whole builds, and the time inside our plugin")
     material(300, common.RUNS)
-    material(3_000, 1)
-    pelican(2_000, 1)
+    material(3_000, 3)
+    pelican(2_000, 3)

@@ -7,9 +7,9 @@ from sitemapng.files.fileset import FileSet, MemoryFileSet
 from sitemapng.files.run import Run
 from sitemapng.files.staged import StagedFileSet
 from sitemapng.model.entry import Entry, News, Video
+from sitemapng.model.marker import sitemap
 from sitemapng.model.problems import Problem, Problems, SitemapError
 from sitemapng.pipeline import Export, Pipeline
-from sitemapng.providers.routes import sitemap
 
 __all__ = [
     "BucketFile",

@@ -7,7 +7,7 @@ import pytest
 from sitemapng import SitemapError
 from support import BASE, alternates, dump, sitemapng, urls, write_files
 
-MARKER = "from sitemapng.providers.routes import sitemap\n"
+MARKER = "from sitemapng import sitemap\n"
 FLASK = "from flask import *\nfrom flask.views import MethodView\napp = Flask(__name__)\n"
 _modules = (f"routed_app_{number}" for number in count())
 

@@ -15,7 +15,7 @@ from sitemapng.model.problems import SitemapError, plural
 from sitemapng.model.urls import BaseUrl
 
 _T = TypeVar("_T")
-BATCH_SIZE = 4_000
+BATCH_SIZE = 8_000
 MAX_SECTIONS = 1_000
 
 

@@ -1,10 +1,11 @@
 """What a file in a built site says about its entry. Both hosts and the folder scan use it."""
 
-import mimetypes
 import os
 import re
 from collections.abc import Iterator
+from functools import cache
 from hashlib import blake2b, file_digest
+from mimetypes import MimeTypes
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -26,8 +27,6 @@ _ERROR_PAGE = re.compile(r"(403|404|410|500|502|503|50x)(\.html?|/index\.html?)"
 _VERIFICATION = re.compile(r"((google|yandex_|pinterest-)[0-9a-f]{5,}|baidu_verify_[\w-]+)\.html")
 _OUR_FILE = re.compile(r"robots\.txt|sitemap([.-].*|ng-.*)?\.(xml|txt|jsonl|xsl|css)(\.gz)?")
 _THEME_SCRIPT = re.compile(rb"<script[^>]*\sid=[\"']?")
-# Python's own table, since the machine's would make the output differ between machines.
-_TYPES = mimetypes.MimeTypes()
 
 
 def is_error_page(file: str) -> bool:
@@ -109,12 +108,18 @@ def file_entry(base: BaseUrl, folder: Path, file: str, source_path: str | None) 
         if (html := read_built_page(entry, path)) is not None:
             describe_page(entry, parse_html(html.decode(errors="replace")), entry.url, images=False)
     elif path.is_file():
-        entry.size, entry.content_type = path.stat().st_size, _TYPES.guess_type(path.name)[0]
+        entry.size, entry.content_type = path.stat().st_size, _types().guess_type(path.name)[0]
         with path.open("rb") as stream:
             entry.content_hash = file_digest(stream, lambda: blake2b(digest_size=12)).hexdigest()
     else:
         entry.leave_out("missing", "the build wrote no file")
     return entry
+
+
+@cache
+def _types() -> MimeTypes:
+    """Python's own table, since the machine's would make the output differ between machines."""
+    return MimeTypes()
 
 
 def walk(folder: Path) -> Iterator[str]:

@@ -14,6 +14,7 @@ from sitemapng.model.values import clean_text, robots_directives
 
 Element = etree._Element
 
+_PARSER = etree.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
 _ROBOT_NAMES = ("robots", "googlebot", "bingbot")
 _DATE_NAMES = ("article:modified_time", "og:updated_time", "last-modified", "datemodified")
 _REFRESH = re.compile(r"\s*(\d{1,9})[\d.]*\s*[;, ]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.I)
@@ -72,8 +73,7 @@ def is_same_page(one: str, other: str) -> bool:
 
 
 def parse_html(html: str) -> Element:
-    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
-    root: Element | None = etree.fromstring(html.encode(errors="replace") or b" ", parser)
+    root: Element | None = etree.fromstring(html.encode(errors="replace") or b" ", _PARSER)
     return etree.Element("html") if root is None else root
 
 
@@ -133,8 +133,8 @@ def describe_content(entry: Entry, content: Element, base: str, *, images: bool)
 
 
 def _read_meta(tag: Element, head: Head) -> None:
-    names = (tag.get(key) for key in ("name", "http-equiv", "property", "itemprop"))
-    name = next(filter(None, names), "").strip().lower()
+    name = tag.get("name") or tag.get("http-equiv") or tag.get("property") or tag.get("itemprop")
+    name = (name or "").strip().lower()
     content = tag.get("content", "")
     if name in _ROBOT_NAMES:
         head.robots = clean_text(f"{head.robots}, {content}" if head.robots else content)

@@ -41,8 +41,8 @@ class Normaliser:
         entries, bare = [], []
         name, source = self._context.name, self._rows.source
         for number, row in rows:
-            if type(row) is dict and len(row) == 1 + ("lastmod" in row) and "url" in row:
-                entries.append(Entry(row["url"], row.get("lastmod"), None, name, source, number))
+            if type(row) is dict and len(row) == 2 and "lastmod" in row and "url" in row:
+                entries.append(Entry(row["url"], row["lastmod"], None, name, source, number))
                 bare.append(True)
             elif row != {}:
                 entry = self._entry(row, number)

@@ -11,16 +11,14 @@ from msgspec import Meta
 from sitemapng.config import PatternList, Settings, check
 from sitemapng.contracts import Context
 from sitemapng.model.entry import ROW_FIELDS, Entry
+from sitemapng.model.marker import UNNAMED, marker_of
 from sitemapng.model.patterns import Patterns
 from sitemapng.model.problems import SitemapError, suggest
 from sitemapng.model.rows import field_for
 from sitemapng.model.urls import encode_path
 from sitemapng.providers.python import check_reference, import_object
 from sitemapng.providers.routes.frameworks import routes_of
-from sitemapng.providers.routes.marker import UNNAMED, marker_of, sitemap
 from sitemapng.providers.routes.route import Route
-
-__all__ = ["RoutesProvider", "sitemap"]
 
 _MARKER_FIELDS = ("section", *(name for name in ROW_FIELDS if name not in ("url", "group")))
 
