@@ -20,12 +20,12 @@ from sitemapng.freshness.git import HeadStart
 from sitemapng.freshness.ledger import PUBLISHED_NAME
 from sitemapng.model.dates import Clock
 from sitemapng.model.entry import Entry
+from sitemapng.model.failures import blamed_on, system_errors_explained
 from sitemapng.model.problems import Problems, SitemapError
 from sitemapng.model.urls import BaseUrl
 from sitemapng.model.values import clean_section
 from sitemapng.registry import Instance, instantiate
 from sitemapng.stages.deduplicate import deduplicate
-from sitemapng.stages.failures import blamed_on, system_errors_explained
 from sitemapng.stages.normalise import Normaliser
 from sitemapng.stages.publication import Publication
 from sitemapng.stages.screen import Screen

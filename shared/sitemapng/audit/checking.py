@@ -13,6 +13,7 @@ from sitemapng.audit.listings import Listings
 from sitemapng.audit.live import DEFAULT_MAX_PAGES, LivePages
 from sitemapng.audit.scope import Scope
 from sitemapng.model.dates import Clock
+from sitemapng.model.failures import system_errors_explained
 from sitemapng.model.patterns import Patterns
 from sitemapng.model.problems import SitemapError
 from sitemapng.model.urls import BaseUrl
@@ -21,7 +22,6 @@ from sitemapng.read.sitemap.faults import Fault
 from sitemapng.read.sitemap.sources import USUAL_NAMES, LocalSource, Source, open_source
 from sitemapng.read.sitemap.unpack import Unpacked
 from sitemapng.read.sitemap.walk import Broken, Step, Walk
-from sitemapng.stages.failures import system_errors_explained
 
 
 def check(

@@ -13,7 +13,6 @@ from sitemapng.files.ownership import is_marked
 from sitemapng.model.patterns import Patterns
 from sitemapng.model.problems import plural
 from sitemapng.model.urls import BaseUrl, path_of_file
-from sitemapng.providers.filesystem import FilesystemProvider
 from sitemapng.read import built
 from sitemapng.read.html import read_directives
 from sitemapng.read.robots import Robots
@@ -54,7 +53,7 @@ class FolderPages:
         self._files = files
         self._ignore = ignore
         self._insist = insist
-        self._drafts = Patterns(FilesystemProvider(path=folder).drafts)
+        self._drafts = Patterns(built.DRAFTS)
         self._robots = Robots.of_folder(folder, base.url)
         self._unlisted = {
             file for file in built.walk(folder) if file.lower().endswith(built.HTML_SUFFIXES)

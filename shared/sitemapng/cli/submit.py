@@ -13,9 +13,9 @@ from sitemapng.cli.diff import tell_warnings
 from sitemapng.cli.options import base_url_option, config_option, read_config
 from sitemapng.cli.reporting import say
 from sitemapng.config import CONFIG_NAME
+from sitemapng.model.failures import system_errors_explained
 from sitemapng.model.problems import SitemapError, plural
 from sitemapng.model.urls import for_display
-from sitemapng.stages.failures import system_errors_explained
 
 
 @click.command()

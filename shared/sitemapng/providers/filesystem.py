@@ -29,7 +29,7 @@ class FilesystemProvider(Settings, frozen=True, kw_only=True):
 
     drafts: Annotated[
         PatternList, Meta(description="Patterns of drafts, which Pelican builds with the site.")
-    ] = "/drafts/"
+    ] = built.DRAFTS
 
     def __post_init__(self) -> None:
         check("drafts", Patterns, self.drafts)

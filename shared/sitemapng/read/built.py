@@ -21,6 +21,8 @@ from sitemapng.read.html import (
     read_directives,
 )
 
+# Where Pelican builds its drafts. Nothing in their HTML tells.
+DRAFTS = "/drafts/"
 HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 # Only at the top: `errors/404/` is a page about an error.
 _ERROR_PAGE = re.compile(r"(403|404|410|500|502|503|50x)(\.html?|/index\.html?)")
