@@ -295,7 +295,7 @@ def test_cancel_ends_a_provider_that_ignores_it_and_keeps_the_entries(admin, tmp
         import signal, threading
         def urls():
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
-            yield from (f"/p/{n}" for n in range(20_000))
+            yield from (f"/p/{n}" for n in range(200))
             threading.Event().wait()
     """
     write_files(tmp_path, {"sitemapng.toml": SITE + PYTHON, "shop.py": "urls = lambda: ['/a']"})

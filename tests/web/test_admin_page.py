@@ -275,14 +275,14 @@ def test_a_run_shows_progress_and_can_be_cancelled(admin, tmp_path):
     stuck = """
         import threading
         def urls():
-            yield from (f"/p/{n}" for n in range(4000))
+            yield from (f"/p/{n}" for n in range(100))
             threading.Event().wait()
     """
     config = f'base_url = "{BASE}"\nproviders.shop = {{type = "python", callable = "shop:urls"}}'
     write_files(tmp_path, {"sitemapng.toml": config, "shop.py": stuck})
     admin.start()
     button(admin, "Run now").click()
-    expect(admin.get_by_text("4,000")).to_be_visible()
+    expect(admin.get_by_text(re.compile(r"\b100\b"))).to_be_visible()
     button(admin, "Cancel").click()
     expect(admin.get_by_text("The run was cancelled")).to_be_visible()
     expect(button(admin, "Run now")).to_be_enabled()

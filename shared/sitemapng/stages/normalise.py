@@ -14,6 +14,7 @@ from sitemapng.model.rows import RowReader
 from sitemapng.model.values import clean_section
 from sitemapng.stages.fields import FieldCleaner
 
+_FIRST_BATCH = 100
 _MAX_UNDECIDED = 100_000
 
 
@@ -33,7 +34,9 @@ class Normaliser:
             self._rows = RowReader(rows.source, self._context.problems)
         numbered = enumerate(rows, 1)
         for first in numbered:
-            yield self._clean_batch(*self._take(chain([first], islice(numbered, BATCH_SIZE - 1))))
+            # Batches start small, so that a slow source shows progress too.
+            size = min(_FIRST_BATCH + first[0] // 4, BATCH_SIZE)
+            yield self._clean_batch(*self._take(chain([first], islice(numbered, size - 1))))
         yield [self._clean(entry, last_chance=True) or entry for entry in self._undecided]
 
     def _take(self, rows: Iterable[tuple[int, Row]]) -> tuple[list[Entry], list[bool]]:
