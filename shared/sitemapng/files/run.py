@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import IO, NamedTuple, Self, TypeVar
 
 from sitemapng.files.shards import PARTITIONS, Pool, keys_of, partitions_of
@@ -15,14 +15,21 @@ from sitemapng.model.problems import SitemapError, plural
 from sitemapng.model.urls import BaseUrl
 
 _T = TypeVar("_T")
-BATCH_SIZE = 8_000
+_FIRST_BATCH = 100
+_LARGEST_BATCH = 8_000
 MAX_SECTIONS = 1_000
 
 
+def lazy_batches(items: Iterable[_T]) -> Iterator[Iterator[_T]]:
+    """Use each up before the next. They start small, so that a slow source shows progress."""
+    remaining, size = iter(items), _FIRST_BATCH
+    for first in remaining:
+        yield chain([first], islice(remaining, size - 1))
+        size = min(size + size // 4, _LARGEST_BATCH)
+
+
 def batched(items: Iterable[_T]) -> Iterator[list[_T]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, BATCH_SIZE)):
-        yield batch
+    return map(list, lazy_batches(items))
 
 
 class Shelf(NamedTuple):

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
-from itertools import chain, islice
 
 from sitemapng.config import ProviderOptions
 from sitemapng.contracts import Context, Row, Table
-from sitemapng.files.run import BATCH_SIZE
+from sitemapng.files.run import lazy_batches
 from sitemapng.model.dates import AmbiguousDateError, are_w3c
 from sitemapng.model.entry import Entry
 from sitemapng.model.problems import SitemapError
@@ -14,7 +13,6 @@ from sitemapng.model.rows import RowReader
 from sitemapng.model.values import clean_section
 from sitemapng.stages.fields import FieldCleaner
 
-_FIRST_BATCH = 100
 _MAX_UNDECIDED = 100_000
 
 
@@ -32,11 +30,8 @@ class Normaliser:
     def batches(self, rows: Iterable[Row]) -> Iterator[list[Entry]]:
         if isinstance(rows, Table):
             self._rows = RowReader(rows.source, self._context.problems)
-        numbered = enumerate(rows, 1)
-        for first in numbered:
-            # Batches start small, so that a slow source shows progress too.
-            size = min(_FIRST_BATCH + first[0] // 4, BATCH_SIZE)
-            yield self._clean_batch(*self._take(chain([first], islice(numbered, size - 1))))
+        for numbered in lazy_batches(enumerate(rows, 1)):
+            yield self._clean_batch(*self._take(numbered))
         yield [self._clean(entry, last_chance=True) or entry for entry in self._undecided]
 
     def _take(self, rows: Iterable[tuple[int, Row]]) -> tuple[list[Entry], list[bool]]:
