@@ -228,3 +228,11 @@ def test_a_plain_build_loads_no_heavy_library(tmp_path):
     write_files(tmp_path, {"hook.py": hook})
     mkdocs_site(tmp_path, {"index.md": "Home"}, hooks=["hook.py"])
     assert "LOADED set()" in mkdocs(tmp_path).log
+
+
+def test_noindex_counts_on_a_page_that_ends_in_text(tmp_path):
+    template = "<meta name=robots content=noindex><p>This is not the canonical page."
+    write_files(tmp_path, {"theme/bare.html": template})
+    pages = {"index.md": "Home", "bare.md": front_matter(template="bare.html")}
+    mkdocs(mkdocs_site(tmp_path, pages, theme={"name": "mkdocs", "custom_dir": "theme"}))
+    assert urls(tmp_path / "site/sitemap.xml") == [BASE]

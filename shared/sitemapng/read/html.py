@@ -97,7 +97,7 @@ def read_directives(html: bytes, url: str) -> Head:
     lowered = html.lower()
     # Everything that can keep a page out is a meta tag or a canonical link.
     last = max(lowered.rfind(b"<meta"), lowered.rfind(b"canonical"))
-    end = lowered.find(b">", last) + 1
+    end = lowered.find(b">", last) + 1 or len(html)
     if not any(word in lowered[:end] for word in (b"bot", b"canonical", b"refresh")):
         return Head(url)
     return read_head(parse_html(html[:end].decode(errors="replace")), url)
