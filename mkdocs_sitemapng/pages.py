@@ -92,7 +92,7 @@ class BuiltSite:
 
     def _describe_content(self, entry: Entry, page: Page, html: bytes, context: Context) -> None:
         config = context.config
-        if entry.shows or not (config.images or config.ledger or config.publish_ledger):
+        if entry.shows or not (config.images or config.has_ledger):
             return
         if page.content is not None:
             built.describe_article(entry, page.content, images=config.images)
@@ -122,7 +122,7 @@ def _source_path(file: File, config: Config) -> str | None:
     if not file.generated_by:
         return file.abs_src_path
     # A file that git lacks gives no date, but lets the project's commits explain a change.
-    return f"{config.folder}/.generated" if config.ledger or config.publish_ledger else None
+    return f"{config.folder}/.generated" if config.has_ledger else None
 
 
 def _apply_front_matter(entry: Entry, page: Page, context: Context) -> None:

@@ -120,7 +120,7 @@ class BuiltSite:
             if self._is_copy(content, subsite):
                 entry.leave_out("copy")
             _describe_content(entry, content, base, Path(subsite.folder), context)
-        elif context.config.ledger or context.config.publish_ledger:
+        elif context.config.has_ledger:
             _hash_template(entry)
         # With `base_url`, the theme's canonical link still spells the page with SITEURL.
         built.read_built_page(entry, f"{subsite.folder}/{file}", f"{subsite.siteurl}/{below}")
@@ -160,7 +160,7 @@ def _describe_content(
         entry.leave_out("draft", f"its status is {content.status}")
     if entry.reason in ("draft", "copy"):
         return
-    if config.images or config.ledger or config.publish_ledger:
+    if config.images or config.has_ledger:
         text = html.escape(entry.title) + (content.get_content(base.url[:-1]) or "")
         built.describe_article(entry, text, images=config.images)
         built.drop_dead_images(entry, base, folder)

@@ -115,6 +115,10 @@ class Config(Options, frozen=True, kw_only=True):
         return changed
 
     @property
+    def has_ledger(self) -> bool:
+        return self.ledger is not None or self.publish_ledger
+
+    @property
     def x_default(self) -> str | None:
         return self.default_language and clean_language(self.default_language)
 

@@ -15,7 +15,7 @@ from sitemapng.model.problems import Problems
 from sitemapng.model.urls import BaseUrl
 
 Row = Entry | Mapping[str, Any] | str
-# Called with a stage's name and the number of entries done. It may raise Cancelled.
+# Called with a stage's name and the number of entries done.
 Progress = Callable[[str, int], None]
 
 

@@ -8,7 +8,6 @@ from contextlib import contextmanager, suppress
 import pytest
 
 from sitemapng import Pipeline, SitemapError, parse_config
-from sitemapng.model.problems import Cancelled
 from support import BASE, alternates, dates, dump, pipeline, sitemapng, snapshot, urls, write_files
 
 
@@ -116,13 +115,13 @@ def test_rows_are_streamed(tmp_path, database):
 @pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning", "error::UserWarning")
 def test_a_cancelled_run_does_not_read_to_the_end(tmp_path, database):
     def cancel(stage, done):
-        raise Cancelled
+        raise KeyboardInterrupt
 
     endless = numbered(database, 10**12)
     if database.kind == "postgresql":
         endless = "select '/p/' || generate_series(1, 1000000000000) as url"
     options = {"base_url": BASE, "providers": providers(database, endless)}
-    with pytest.raises(Cancelled):
+    with pytest.raises(KeyboardInterrupt):
         Pipeline(parse_config(options, tmp_path), progress=cancel).collect()
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from sitemapng.files.fileset import FileSet, check_file_name
 from sitemapng.files.markup import url_element, urlset
@@ -82,17 +83,14 @@ class BucketWriter:
         else:
             urls = {clean_language(code): clean_url(url) for code, url in urls_by_locale.items()}
         date = None if lastmod is None else parse_date(lastmod)
-        entries = [
-            Entry(
-                url,
-                lastmod=None if date and self._clock.is_future(date) else date,
-                changefreq=None if changefreq is None else clean_changefreq(changefreq),
-                priority=None if priority is None else clean_priority(priority),
-                alternates=hreflang_set(urls, self._default_language),
-            )
-            for url in sorted(set(urls.values()))
-        ]
-        self.add_entries(id, entries)
+        item = Entry(
+            "",
+            lastmod=None if date and self._clock.is_future(date) else date,
+            changefreq=None if changefreq is None else clean_changefreq(changefreq),
+            priority=None if priority is None else clean_priority(priority),
+            alternates=hreflang_set(urls, self._default_language),
+        )
+        self.add_entries(id, [replace(item, url=url) for url in sorted(set(urls.values()))])
 
     def add_entries(self, id: int, entries: Sequence[Entry]) -> None:
         """Add an item whose entries have been through the pipeline."""

@@ -16,7 +16,7 @@ from sitemapng.read.http import HttpError, open_url
 
 def open_ledger(config: Config, base: BaseUrl, problems: Problems) -> Ledger | None:
     """The ledger as the last run left it. One that exists and cannot be read stops the run."""
-    if config.ledger is None and not config.publish_ledger:
+    if not config.has_ledger:
         return None
     ledger = Ledger()
     if config.ledger is None:

@@ -14,10 +14,6 @@ class SitemapError(Exception):
     """A failure that the user can cure. Front ends show its message and no traceback."""
 
 
-class Cancelled(BaseException):
-    """Raise it from a progress callback to stop a run. Like Ctrl-C, it passes every plugin."""
-
-
 class MissingExtraError(SitemapError):
     """A feature needs packages that come with an extra."""
 

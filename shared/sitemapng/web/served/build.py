@@ -59,7 +59,7 @@ class Builder:
         try:
             with ExitStack() as stack:
                 run, recordings = self._collect(pipeline, due, stack)
-                if self._config.ledger or self._config.publish_ledger:
+                if self._config.has_ledger:
                     run = stack.enter_context(Run.of(self._steady_dates(run, now), run.base))
                 written = self._write(pipeline, run)
         finally:
