@@ -24,7 +24,8 @@ $(BIN)/uv:
 	echo pelican > .venv/excluded.txt
 	$(UV) pip install --python .venv --exact --upgrade --excludes .venv/excluded.txt \
 		--overrides requirements-overrides.txt \
-		--editable ".[all]" -r requirements-dev.txt -r requirements-mkdocs.txt
+		--editable ".[all]" -r requirements-dev.txt -r requirements-lint.txt \
+		-r requirements-mkdocs.txt
 	ln -sf ../../.venv-pelican/bin/pelican $(BIN)/pelican
 	touch $@
 

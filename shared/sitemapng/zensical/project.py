@@ -147,7 +147,7 @@ def _loader() -> Any:
         nodes = node.value if isinstance(node, yaml.SequenceNode) else [node]
         for name in nodes[:-1] or nodes:
             if (text := os.environ.get(str(name.value))) is not None:
-                tag = loader.resolve(yaml.ScalarNode, text, (True, False))  # type: ignore[no-untyped-call]
+                tag = loader.resolve(yaml.ScalarNode, text, (True, False))
                 return loader.construct_object(yaml.ScalarNode(tag, text))
         return loader.construct_object(nodes[-1]) if len(nodes) > 1 else None
 
