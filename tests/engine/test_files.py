@@ -5,6 +5,7 @@ import random
 import shutil
 import stat
 import threading
+from itertools import permutations
 from pathlib import Path
 
 import pytest
@@ -13,7 +14,7 @@ from sitemapng import BucketWriter, Pipeline, SitemapError, StagedFileSet, parse
 from sitemapng.contracts import Instance, source
 from sitemapng.plugins import configured
 from sitemapng.publish.export import Target
-from support import BASE, Rows, dump, parts, pipeline, sitemapng, snapshot, urls, write_files
+from support import BASE, Rows, dump, parts, sitemapng, snapshot, urls, write_files
 
 RELEASED = Path(__file__).with_name("published-by-0.1.0")
 FORMATS = ("xml", "text", "jsonl", "html")
@@ -63,10 +64,32 @@ def test_the_flag_lets_dump_and_export_shrink_a_sitemap(tmp_path):
         assert list(snapshot(tmp_path / command[1])) == ["sitemap.xml"]
 
 
-def test_a_host_build_and_another_tools_sitemap_may_shrink(tmp_path):
-    theirs = "".join(f"<url><loc>{BASE}{number}</loc></url>" for number in range(500))
-    write_files(tmp_path / "out", {"sitemap.xml": f"<urlset>{theirs}</urlset>"})
-    dump(tmp_path, numbered(200))
+def hand_written(count, encoding="utf-8"):
+    rows = "".join(f"<url>\n <loc>{BASE}{number}</loc>\n</url>" for number in range(count))
+    return f"<urlset>{rows}</urlset>".encode(encoding)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("options", [{}, {"gzip": True}])
+def test_a_hand_written_sitemap_does_not_shrink_either(tmp_path, encoding, options):
+    write_files(tmp_path / "out", {"sitemap.xml": hand_written(500, encoding)})
+    refused(tmp_path, "sitemap.xml would shrink from 500 URLs to 1,", ["/a"], **options)
+    dump(tmp_path, ["/a"], max_removed="100%", **options)
+    assert urls(tmp_path / "out/sitemap.xml") == [BASE + "a"]
+
+
+def test_only_a_scan_of_that_very_folder_may_shrink_it(tmp_path):
+    for folder in ("out", "other"):
+        write_files(tmp_path / folder, {"index.html": "Home"})
+    write_files(tmp_path / "out", {"sitemap.xml": hand_written(500)})
+    refused(tmp_path, "would shrink", providers={"site": SCAN["site"] | {"path": "other"}})
+    dump(tmp_path, providers=SCAN)
+    assert urls(tmp_path / "out/sitemap.xml") == [BASE]
+
+
+def test_a_generators_build_may_shrink_any_sitemap(tmp_path):
+    write_files(tmp_path / "out", {"sitemap.xml": hand_written(500)})
+    dump(tmp_path, numbered(250))
     config = parse_config({"base_url": BASE, "output": "out"}, tmp_path)
     sources = [source("host", Rows(["/a"]))]
     Pipeline(config, sources=sources, target=Target(root=tmp_path / "out")).dump()
@@ -74,16 +97,20 @@ def test_a_host_build_and_another_tools_sitemap_may_shrink(tmp_path):
 
 
 @pytest.mark.parametrize("kept", FORMATS)
-@pytest.mark.parametrize("released", [False, True])
-def test_the_files_of_dropped_writers_go(tmp_path, kept, released):
-    if released:
-        shutil.copytree(RELEASED, tmp_path / "out")
-    else:
-        dump(tmp_path, ["/a", "/b", "/secret"], robots=True, writers=writers(*FORMATS))
+def test_the_files_of_dropped_writers_go(tmp_path, kept):
+    dump(tmp_path, ["/a", "/b", "/secret"], robots=True, writers=writers(*FORMATS))
     for folder in (tmp_path, tmp_path / "clean"):
         dump(folder, ["/a", "/b"], robots=True, writers=writers(kept))
     left, clean = snapshot(tmp_path / "out"), snapshot(tmp_path / "clean/out")
     assert left == {"robots.txt": b"User-agent: *\nDisallow:\n\n"} | clean
+
+
+def test_files_of_release_0_1_that_no_record_names_stay_with_a_warning(tmp_path):
+    shutil.copytree(RELEASED, tmp_path / "out")
+    warnings = dump(tmp_path, ["/a", "/b"])
+    left = ["sitemap.html", "sitemap.jsonl", "sitemap.txt"]
+    assert names(tmp_path) == {"robots.txt", "sitemap.xml", *left}
+    assert [Path(warning.partition(":")[0]).name for warning in warnings] == left
 
 
 def test_all_files_of_the_last_release_are_replaced(tmp_path):
@@ -149,24 +176,35 @@ def test_a_users_text_sitemap_stays_even_with_the_same_urls(tmp_path):
     assert names(tmp_path) == {"sitemap.xml", "sitemap.txt"}
 
 
-@pytest.mark.parametrize(("old", "new"), [("text", "xml"), ("xml", "text")])
-def test_the_file_of_a_replaced_only_writer_is_named_once(tmp_path, old, new):
-    dump(tmp_path, ["/a", "/b"], writers=writers(old))
-    (left,) = (tmp_path / "out").iterdir()
-    for expected in ([str(left)], []):
-        (made := pipeline(tmp_path, ["/a"], writers=writers(new))).dump()
-        assert [problem.source for problem in made.problems] == expected
+@pytest.mark.parametrize(("one", "other"), permutations(FORMATS, 2))
+def test_two_configs_with_the_same_urls_keep_each_others_files(tmp_path, one, other):
+    for type in (one, other, one, other):
+        assert dump(tmp_path, ["/a", "/secret"], writers=writers(type)) == []
+    assert len(names(tmp_path)) == 2
 
 
-@pytest.mark.parametrize(("old", "new"), [("text", "xml"), ("xml", "text"), ("jsonl", "xml")])
-def test_a_replaced_only_writers_file_goes_if_it_lists_a_private_page(tmp_path, old, new):
+@pytest.mark.parametrize(("old", "new"), permutations(FORMATS, 2))
+@pytest.mark.parametrize("options", [{}, {"max_urls": 1}])
+def test_a_file_that_may_be_stale_stays_and_is_named_each_time(tmp_path, old, new, options):
     rows = ["/a", "/secret"]
-    dump(tmp_path, rows, writers=writers(old), robots=True)
-    dump(tmp_path, rows, writers=writers(new), exclude="/secret", robots=True)
-    files = snapshot(tmp_path / "out")
-    (name,) = files.keys() - {"robots.txt"}
-    assert b"secret" not in files[name]
-    assert files["robots.txt"].count(b"Sitemap:") == files["robots.txt"].count(name.encode()) == 1
+    dump(tmp_path, rows, writers=writers(old), **options)
+    before = snapshot(tmp_path / "out")
+    for _ in range(2):
+        (warning,) = dump(tmp_path, rows, writers=writers(new), exclude="/secret")
+        assert Path(warning.partition(":")[0]).name in before and "may be stale" in warning
+    assert snapshot(tmp_path / "out").items() > before.items()
+
+
+def test_a_users_sorted_list_stays_whatever_it_lists(tmp_path):
+    write_files(tmp_path / "out", {"sitemap.txt": f"{BASE}a\n{BASE}secret\n"})
+    for options in ({}, {"exclude": "/secret"}, {"writers": writers("text"), "max_urls": 1}):
+        dump(tmp_path, ["/a", "/secret"], **options)
+        assert (tmp_path / "out/sitemap.txt").read_text() == f"{BASE}a\n{BASE}secret\n"
+
+
+def test_a_sitemap_that_the_index_includes_is_not_called_stale(tmp_path):
+    write_files(tmp_path / "out", {"sitemap.txt": f"{BASE}shop\n"})
+    assert dump(tmp_path, ["/a"], include_sitemaps="/sitemap.txt") == []
 
 
 def test_a_users_text_sitemap_with_pages_of_its_own_stays_beside_an_exclusion(tmp_path):
@@ -180,11 +218,12 @@ def test_a_sorted_list_of_other_sites_is_the_users(tmp_path):
     refused(tmp_path, "not written by sitemapng", ["/a"], writers=writers(text="links.txt"))
 
 
-def test_the_parts_of_an_index_that_a_generator_wrote_over_go(tmp_path):
+def test_the_parts_of_an_index_that_a_generator_wrote_over_are_named(tmp_path):
     dump(tmp_path, SECTIONS)
     write_files(tmp_path / "out", {"sitemap.xml": "<urlset/>"})
-    dump(tmp_path, ["/a"])
-    assert names(tmp_path) == {"sitemap.xml"}
+    first, second = dump(tmp_path, ["/c"])
+    assert "sitemap.a.xml: " in first and "sitemap.b.xml: " in second
+    assert len(names(tmp_path)) == 3
 
 
 @pytest.mark.parametrize(

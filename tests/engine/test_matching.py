@@ -6,6 +6,7 @@ import pytest
 from protego import Protego
 
 from sitemapng.model.patterns import Paths, Patterns
+from sitemapng.net.robotgroups import Group, read_groups
 from sitemapng.net.robots import Robots
 from support import BASE, git, run
 
@@ -86,9 +87,11 @@ def test_robots_txt_is_read_as_another_parser_reads_it(seed):
                 lines.append(f"{word} /{path}{chance.choice(['', '', '$', '/', ' # why'])}")
         text = chance.choice(["\n", "\r\n"]).join(lines)
         other = Protego.parse(text)
+        bars_everything = read_groups(text).get("*", Group()).bars_everything
         expected = {
             row
             for row, url in enumerate(urls)
             if not (other.can_fetch(url, "Googlebot") or other.can_fetch(url, "Bingbot"))
+            or not (bars_everything or other.can_fetch(url, "anyone"))
         }
         assert Robots(text.encode()).forbidden(urls) == expected, text

@@ -161,3 +161,25 @@ def test_no_control_character_of_a_file_reaches_the_log(tmp_path):
     with pytest.raises(SitemapError) as raised:
         dump(tmp_path, providers={"list": LIST})
     assert r"'u\nr\x1bl' both mean" in str(raised.value)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("other", ["/secret/", "/secret.html", "/secret/index.html"])
+def test_one_lists_no_holds_for_its_other_spellings(tmp_path, order, other):
+    rows = ["/secret,no,text/html", f"{other},yes,text/html"][::order]
+    write_files(tmp_path, {"list.csv": "\n".join(["url,enabled,content type", "/,yes,", *rows])})
+    dump(tmp_path, providers={"list": LIST})
+    assert listed(tmp_path) == ["/"]
+
+
+@pytest.mark.parametrize("rule", [{"url": "/p/a/"}, {"url": "/p/a"}, {"match": "/p/*/"}])
+def test_a_rule_wins_over_a_provider_that_spells_the_page_differently(tmp_path, both, rule):
+    rows = "url,priority,section\n/p/a,0.3,own\n"
+    write_files(tmp_path, {"site/p/a/index.html": PAGE, "list.csv": rows})
+    rules = [{"match": "/p/", "priority": 0.1}, rule | {"priority": 0.9, "section": "ruled"}]
+    dump(
+        tmp_path, providers=both, transforms={"tune": {"type": "rules", "rules": rules}}, gzip=True
+    )
+    assert parts(tmp_path / "out/sitemap.xml") == ["sitemap.ruled.xml.gz"]
+    (element,) = url_elements(tmp_path / "out/sitemap.xml").values()
+    assert [child.text for child in element] == [BASE + "p/a/", "0.9"]

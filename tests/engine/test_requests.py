@@ -141,12 +141,20 @@ BOTH = "User-agent: Googlebot\nUser-agent: Bingbot\n"
     [
         (f"{BOTH}Disallow: /x/\n\nUser-agent: *\nAllow: /", False),
         ("User-agent: Googlebot\nDisallow: /x/\n\nUser-agent: *\nAllow: /", True),
-        ("User-agent: *\nDisallow: /x/\n\nUser-agent: Bingbot\nAllow: /", True),
+        ("User-agent: *\nDisallow: /x/\n\nUser-agent: Bingbot\nAllow: /", False),
+        ("User-agent: *\nDisallow: /x/\n\nUser-agent: Bingbot\nCrawl-delay: 5", False),
+        ("User-agent: *\nDisallow: /\nAllow: /$\n\nUser-agent: Bingbot\nCrawl-delay: 5", False),
+        ("User-agent: *\nDisallow: /\n\nUser-agent: Googlebot\nAllow: /", True),
+        ("User-agent: *\nDisallow: /*\n\nUser-agent: Bingbot\nDisallow:", True),
+        ("User-agent: *\nDisallow: https://staging.example.org/", True),
+        (f"User-agent: *\nDisallow: {BASE}x/", True),
         ("User-agent: *\nDisallow: /\n\nUser-agent: Googlebot\nDisallow: /x/", False),
         ("User-agent: *\nDisallow: /x/\n\nUser-agent: Googlebot-Image\nAllow: /", False),
     ],
 )
-def test_what_googlebot_or_bingbot_may_fetch_is_listed(tmp_path, rules, is_listed, encoding):
+def test_a_url_needs_the_permission_of_a_search_engine_and_of_the_general_rules(
+    tmp_path, rules, is_listed, encoding
+):
     write_files(tmp_path, {"out/robots.txt": rules.encode(encoding)})
     dump(tmp_path, ["/", "/x/a"])
     assert urls(tmp_path / "out/sitemap.xml") == [BASE] + [f"{BASE}x/a"] * is_listed

@@ -84,4 +84,4 @@ def test_no_page_moves_to_the_address_of_one_that_stays_out(tmp_path):
     write_files(tmp_path / "out", PAGES | {"c.html": noindex})
     rows = [{"url": "r", "enabled": False}, "r.html"]
     dump(tmp_path, rows, base_url=DOCS, providers=SCAN, url_style="bare")
-    assert listed(tmp_path) == ["", "a", "b", "c/", "r.html"]
+    assert listed(tmp_path) == ["", "a", "b", "c/"]

@@ -4,6 +4,7 @@ from urllib.parse import quote, unquote
 
 import pytest
 
+from sitemapng import SitemapError
 from sitemapng.model.patterns import Patterns
 from sitemapng.model.spellings import identity, path_of_file
 from sitemapng.model.urls import BaseUrl, UrlError, clean_url, resolve_link, resolve_links
@@ -142,12 +143,17 @@ def test_any_file_name_comes_back_from_the_xml(tmp_path, seed):
 @pytest.mark.parametrize(
     ("patterns", "matched", "spared"),
     [
-        (["private/"], ["private/", "a/private/b.html"], ["private.html", "privateer/"]),
+        (["private/"], ["private/", "a/private/b.html", "private.html"], ["privateer/"]),
+        (["/old-*/"], ["old-a/", "old-a.html", "old-a/b"], ["old-a.pdf"]),
+        (["/*/"], ["a/", "a.html"], ["", "index.html"]),
+        (["*-draft"], ["a-draft", "a-draft/", "a-draft.html"], ["a-drafts"]),
+        (["*.pdf", "!manual.pdf", "/private/"], ["private/manual.pdf", "a.pdf"], ["manual.pdf"]),
+        (["/private/", "!manual.pdf"], ["private/a.pdf"], ["private/manual.pdf"]),
         (["/private"], ["private", "private/a/"], ["a/private/"]),
         (["*.pdf"], ["a/b.pdf", "b.pdf?v=1"], ["pdf/"]),
         ("tag/*\n# comment\n!tag/keep/\n", ["tag/a/", "tag/a.html"], ["tag/keep/"]),
         (["/a.html"], ["a.html", "a", "a/", "a/index.html", "a?b"], ["a/b", "b/a", "ab"]),
-        (["/a/"], ["a/", "a", "a/index.html"], ["a.html"]),
+        (["/a/"], ["a/", "a", "a/index.html", "a.html"], ["ab.html"]),
         (["a"], ["a", "b/a/", "b/a.html"], ["ab.html"]),
         (["*", "!/a.html"], ["b"], ["a.html", "a", "a/"]),
         (["./a"], ["a"], ["b/a"]),
@@ -162,3 +168,9 @@ def test_any_file_name_comes_back_from_the_xml(tmp_path, seed):
 )
 def test_patterns(patterns, matched, spared):
     assert [path for path in matched + spared if Patterns(patterns).match(path)] == matched
+
+
+@pytest.mark.parametrize("pattern", ["/v[[:digit:]]/", "[a[:upper:]]*", "[![:alpha:]]"])
+def test_a_named_class_in_a_pattern_is_refused(tmp_path, pattern):
+    with pytest.raises(SitemapError, match=r"option 'exclude' cannot be .* Write \[0-9\]"):
+        dump(tmp_path, ["/v1/"], exclude=[pattern])

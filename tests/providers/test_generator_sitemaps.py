@@ -102,43 +102,71 @@ def test_a_second_dump_agrees_whatever_the_first_wrote(tmp_path, options):
     assert (sitemaps.count(b"<url>"), b"thanks" in sitemaps) == (len(DATES), False)
 
 
-def test_our_own_sitemap_holds_back_no_new_page_and_no_lifted_exclusion(tmp_path):
-    sitemap = write_files(tmp_path / "out", SITE) / "sitemap.xml"
-    dump(tmp_path, providers=scan(), exclude="/de/")
-    write_files(tmp_path / "out", {"new.html": page()})
-    dump_twice(tmp_path)
-    assert urls(sitemap) == sorted([*DATES, f"{BASE}new.html"])
-
-
-def test_the_note_of_omissions_confirms_no_guessed_name(tmp_path):
-    notes = []
-    for text in ("Thanks", "Thank you"):
-        write_files(tmp_path / "out", SITE | {"thanks/index.html": page(body=text)})
-        dump_twice(tmp_path)
-        notes.append((tmp_path / "out/sitemap.xml").read_text().rpartition("omits: ")[2].split()[0])
-    # One name in 256 fits the digits that do not depend on the content.
-    assert notes[0][:2] == notes[1][:2]
-    assert notes[0][2:4] != notes[1][2:4]
-
-
 def test_an_omitted_page_stays_out_after_an_edit_until_its_generator_lists_it(tmp_path):
     sitemap = write_files(tmp_path / "out", SITE) / "sitemap.xml"
-    dump(tmp_path, providers=scan())
-    size = sitemap.stat().st_size
+    dump(tmp_path, providers=scan(), exclude="/thanks/")
     for text in ("One", "Two"):
         write_files(tmp_path / "out", {"thanks/index.html": page(body=text)})
         dump_twice(tmp_path)
-        assert (dates(sitemap), sitemap.stat().st_size) == (DATES, size)
-    write_files(tmp_path / "out", {"thanks/index.html": page(body="Three"), "new.html": page()})
-    dump_twice(tmp_path)
-    assert urls(sitemap) == sorted([*DATES, f"{BASE}new.html"])
+        assert dates(sitemap) == DATES
+    assert sitemap.read_text().endswith("<!-- sitemapng omits: all others -->\n")
     write_files(tmp_path / "out", {"sitemap.xml": listing("", "thanks/")})
     dump_twice(tmp_path)
     assert urls(sitemap) == [BASE, f"{BASE}thanks/"]
 
 
+def test_where_the_generator_omitted_nothing_no_page_is_held_back(tmp_path):
+    files = {"index.html": HOME, "a.html": page(), "404.html": page()}
+    sitemap = write_files(tmp_path / "out", files | {"sitemap.xml": listing("", "a.html")})
+    dump(tmp_path, providers=scan(), exclude="/a")
+    write_files(tmp_path / "out", {"new.html": page()})
+    dump_twice(tmp_path)
+    assert urls(sitemap / "sitemap.xml") == [BASE, f"{BASE}a.html", f"{BASE}new.html"]
+
+
+def plain_site(folder, sign):
+    """A folder whose sitemap lacks `secret.html`, with one sign that a generator wrote it."""
+    files = dict.fromkeys(("index.html", "a.html", "b.html", "secret.html"), page())
+    files["sitemap.xml"] = listing("", "a.html", "b.html")
+    tagged = {"home page": ["index.html"], "other pages": ["a.html", "b.html"]}.get(sign, ())
+    write_files(folder / "out", files | dict.fromkeys(tagged, HOME))
+    if sign in ("tracked", "untracked"):
+        commit(folder, "2024-01-01T10:00:00Z", {".gitignore": "out" * (sign == "untracked")})
+    return folder / "out/sitemap.xml"
+
+
+SIGNS = {"home page": True, "other pages": True, "untracked": True, "tracked": False, "none": False}
+# How release 0.2.0 noted two omitted pages.
+OLD_NOTE = "<!-- sitemapng omits: 3f0a1b2c3d e49f8e7d6c -->\n"
+
+
+@pytest.mark.parametrize("sign", SIGNS)
+@pytest.mark.parametrize("between", ["nothing", "a scan", "a list", "both", "release 0.2.0"])
+def test_only_a_generators_sitemap_omits_pages(tmp_path, sign, between):
+    sitemap = plain_site(tmp_path, sign)
+    if between in ("a scan", "both"):
+        dump(tmp_path, providers=scan())
+    for _ in range(2 * (between in ("a list", "both", "release 0.2.0"))):
+        dump(tmp_path, ["/", "/a.html", "/b.html"])
+    if between == "release 0.2.0":
+        sitemap.write_text(sitemap.read_text().partition("<!-- sitemapng omits")[0] + OLD_NOTE)
+    dump_twice(tmp_path)
+    paths = ["", "a.html", "b.html"] + ["secret.html"] * (not SIGNS[sign])
+    assert urls(sitemap) == [BASE + path for path in paths]
+
+
+def test_a_hand_made_sitemap_hides_no_page_and_the_log_counts_what_it_lacked(tmp_path):
+    pages = {f"{number}.html": page() for number in range(200)}
+    write_files(tmp_path / "out", pages | {"index.html": page(), "sitemap.xml": listing("")})
+    command = ("dump", "out", "--from", "out", "--base-url", BASE)
+    assert "sitemap.xml: this sitemap lacks 200 pages" in sitemapng(*command, cwd=tmp_path).log
+    write_files(tmp_path / "out", {f"{n}.html": page(body="Footer") for n in range(300)})
+    assert "lacks" not in sitemapng(*command, cwd=tmp_path).log
+    assert len(urls(tmp_path / "out/sitemap.xml")) == 301
+
+
 def test_odd_file_names_are_matched_and_omitted_in_any_locale(tmp_path):
-    files = dict.fromkeys(("index.html", "café.html", "two  spaces é.html"), page())
+    files = dict.fromkeys(("index.html", "café.html", "two  spaces é.html"), HOME)
     write_files(tmp_path / "out", files | {"sitemap.xml": listing("", "café.html")})
     env = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
     for _ in range(2):
@@ -177,7 +205,7 @@ def test_the_home_page_of_a_sub_path_may_lack_its_slash(tmp_path, base):
     sitemap = listing("", "/a", base=base).replace(
         "</loc>", "</loc><lastmod>2024-01-01</lastmod>", 1
     )
-    files = dict.fromkeys(("index.html", "a/index.html", "off.html"), page())
+    files = dict.fromkeys(("index.html", "a/index.html", "off.html"), HOME)
     write_files(tmp_path / "out", files | {"sitemap.xml": sitemap})
     assert dump_twice(tmp_path, base_url=f"{BASE}docs/") == []
     assert dates(tmp_path / "out/sitemap.xml") == {
@@ -220,13 +248,12 @@ def test_what_our_plugin_kept_out_stays_out(tmp_path, folder):
 
 def test_our_list_for_one_language_hides_none_of_its_documents(tmp_path):
     dump(tmp_path, [{"url": "zh/"}], output="out/zh")
-    site = {"index.html": HOME, "zh/index.html": page(), "zh/off.html": page(), "zh/a.pdf": "%PDF"}
+    site = {"index.html": HOME, "zh/index.html": HOME, "zh/off.html": page(), "zh/a.pdf": "%PDF"}
     write_files(tmp_path / "out", site | {"sitemap.xml": listing("", "zh/", "zh/a.pdf")})
     dump_twice(tmp_path)
     assert urls(tmp_path / "out/sitemap.xml") == [BASE, f"{BASE}zh/", f"{BASE}zh/a.pdf"]
     log = sitemapng("dump", "out", "--from", "out", "--base-url", BASE, cwd=tmp_path).log
     assert "zh/sitemap.xml: this sitemap omits 1 page" in log
-    assert "delete it" not in log
 
 
 def test_a_scan_inside_a_hosts_build_does_not_read_the_build_before(tmp_path):

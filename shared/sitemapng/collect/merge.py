@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
+from operator import itemgetter
 
 from msgspec import msgpack
 
@@ -77,9 +78,11 @@ def _groups(entries: list[Entry]) -> Iterator[list[Entry]]:
 
 
 def _are_apart(ours: list[Entry], theirs: list[Entry]) -> bool:
-    """Whether two spellings are known to be two pages: both were read, or one source gave both."""
-    both_read = all(any(twin.content_type for twin in twins) for twins in (ours, theirs))
-    return both_read or not {e.provider for e in ours}.isdisjoint(e.provider for e in theirs)
+    """Whether two spellings are known to be two pages, since each was built or read."""
+    return all(
+        any(twin.row is None and (twin.filename or twin.content_type) for twin in twins)
+        for twins in (ours, theirs)
+    )
 
 
 def merged_entry(twins: list[Entry]) -> Entry:
@@ -104,4 +107,9 @@ def merged_entry(twins: list[Entry]) -> Entry:
     merged.lastmod, merged.dated_by = newest.lastmod, newest.dated_by
     sectioned = max(twins, key=lambda twin: twin.own_section)
     merged.group, merged.own_section = sectioned.group, sectioned.own_section
+    # A pattern may match only one spelling, and its rule still wins over what any provider gave.
+    ruled = [(rank, field, twin) for twin in twins for field, rank in (twin.ruled or {}).items()]
+    for rank, field, twin in sorted(ruled, key=itemgetter(0)):
+        setattr(merged, field, getattr(twin, field))
+        merged.ruled = (merged.ruled or {}) | {field: rank}
     return merged

@@ -25,6 +25,15 @@ def root_of(folder: str | Path) -> str | None:
     return up
 
 
+def is_untracked(path: Path) -> bool:
+    """Whether a file lies in a repository that is not known to track it."""
+    if (root := root_of(path.parent)) is None:
+        return False
+    with suppress(GitError):
+        return not Git(root).run("ls-files", "--", os.path.realpath(path.parent) + f"/{path.name}")
+    return True
+
+
 def name_in(root: str, real_path: str) -> str:
     return real_path.removeprefix(os.path.join(root, "")).replace(os.sep, "/")
 

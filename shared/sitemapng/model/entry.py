@@ -93,6 +93,10 @@ class Entry(Struct, array_like=True, omit_defaults=True, gc=False):
     text_hash: str | None = None
     # How that theme spells its URL, if the sitemap does otherwise.
     built_url: str | None = None
+    # The fields that rules have set, each with the rank of its rule. A later rule has a higher one.
+    ruled: dict[str, int] | None = None
+    # The folder whose generator left this page out of its own sitemap.
+    omitted_in: str | None = None
 
     @property
     def origin(self) -> str:

@@ -47,19 +47,16 @@ class Paths:
 class Patterns:
     """A list of patterns, or one text with a pattern on each line. `/` is the home page.
 
-    A pattern that names a page holds for all its spellings: `/a.html` selects `/a` and `/a/`.
+    The last pattern that matches decides. One that names a page holds for all its spellings:
+    `/a`, `/a/` and `/a.html`.
     """
 
     def __init__(self, patterns: str | Iterable[str]) -> None:
         lines = patterns.splitlines() if isinstance(patterns, str) else patterns
         self.lines = [line.strip() for line in lines if line.strip()]
-        found = [(line, _expressions(line)) for line in self.lines if not line.startswith("#")]
-        # As in git, a pattern for the file itself outranks one for a folder above it.
-        ranked = [(line, own[kind]) for kind in (0, 1) for line, own in found]
-        self._expressions = [expression for _, expression in ranked if expression]
-        self._selecting = [
-            None if line[0] == "!" else line for line, expression in ranked if expression
-        ]
+        rules = [line for line in self.lines if not line.startswith("#")]
+        self._expressions = list(map(_expression_for, rules))
+        self._selecting = [None if line[0] == "!" else line for line in rules]
 
     def __bool__(self) -> bool:
         return bool(self.lines)
@@ -76,8 +73,7 @@ class Patterns:
         return self.select(Paths([below_base], [file])).get(0) if self.lines else None
 
 
-def _expressions(line: str) -> tuple[Expression | None, Expression | None]:
-    """What a pattern matches as a folder, with all below it, and what as a file."""
+def _expression_for(line: str) -> Expression:
     # Either would match nothing, and leave in what was meant to stay out.
     if re.match(r"!?https?://", line, re.I):
         raise ValueError(
@@ -88,30 +84,29 @@ def _expressions(line: str) -> tuple[Expression | None, Expression | None]:
     rule = _composed(unquote(re.sub(r"^\./", "/", line.removeprefix("!"))))
     if not rule or re.search(r"(?<!\\)(\\\\)*\\$", rule):
         raise ValueError("a pattern cannot be empty, or end with a backslash")
+    if re.search(r"(?<!\\)\[[^\]]*\[:\w+:\]", rule):
+        raise ValueError("a named class such as [[:digit:]] is not supported. Write [0-9]")
     if rule in ("*", _ANY_FOLDERS, "/**"):
-        return None, Expression(re.compile(""))
+        return Expression(re.compile(""))
     names = [name for name in rule.split("/") if name]
     if "/" not in rule.rstrip("/") and not rule.startswith("/"):
         names.insert(0, _ANY_FOLDERS)
     *above, last = names or [INDEX]
     if last == _ANY_FOLDERS:
-        if rule[-1] != "/":
-            return None, _expression(above, "/")
         # Unlike git, `a/**/` takes the page `a/` and the files in it too.
-        return _expression(above if set(above) - {_ANY_FOLDERS} else [*above, "*"], "/"), None
+        has_folder = rule[-1] != "/" or set(above) - {_ANY_FOLDERS}
+        return _expression(above if has_folder else [*above, "*"], "/")
     is_one_name = not re.search(r"[*?\[]", last)
     if rule.endswith("/") and names:
-        return _expression(names, r"(?:/|\Z)" if is_one_name else "/"), None
+        return _expression(names, r"(?:/|(?<!/index)\.html\Z" + r"|\Z" * is_one_name + ")")
     if last == INDEX:
         is_one_page = bool(above) and not re.search(r"[*?\[]", above[-1])
-        return None, _expression(above, rf"(?:/|/{re.escape(INDEX)}){'?' * is_one_page}\Z")
-    if is_one_name:
-        spellings = (
-            rf"(?:\.html|/|/{re.escape(INDEX)})?\Z" if last.endswith(".html") else r"(?:\.html)?\Z"
-        )
-        return _expression(names, "/"), _expression([*above, last.removesuffix(".html")], spellings)
+        return _expression(above, rf"(?:/|/{re.escape(INDEX)}){'?' * is_one_page}\Z")
+    if is_one_name and last.endswith(".html"):
+        page = [*above, last.removesuffix(".html")]
+        return _expression(page, rf"(?:\.html/|(?:\.html|/|/{re.escape(INDEX)})?\Z)")
     # The home page has no name, and `/*` is meant to take it too.
-    return _expression(names, "/"), _expression(names, r"\Z", or_home=rule == "/*")
+    return _expression(names, r"(?:/|(?:\.html)?\Z)", or_home=rule == "/*")
 
 
 def _expression(names: list[str], end: str, *, or_home: bool = False) -> Expression:

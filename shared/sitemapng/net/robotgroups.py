@@ -1,4 +1,7 @@
-"""The groups of a robots.txt, and which paths each forbids, as in RFC 9309."""
+"""The groups of a robots.txt, and which paths each forbids, as in RFC 9309.
+
+Protego does the same for one URL at a time, which slows a large dump by more than a tenth.
+"""
 
 import re
 from collections import defaultdict
@@ -25,6 +28,11 @@ class Group:
     def __init__(self) -> None:
         self.rules: set[tuple[str, bool]] = set()
         self.delay = 0.0
+
+    @property
+    def bars_everything(self) -> bool:
+        bars = any(re.fullmatch(r"/|/?\*+\$?", pattern) for pattern, _ in self.rules)
+        return bars and not any(allows for _, allows in self.rules)
 
     def forbidden(self, paths: Texts) -> set[int]:
         """The positions of those `decoded` paths, each with its query, that it may not fetch."""
@@ -53,10 +61,9 @@ def read_groups(text: str) -> dict[str, Group]:
                 with suppress(ValueError):
                     group.delay = max(float(value), 0) if isfinite(float(value)) else 0
                 continue
-            pattern = re.sub(r"^https?://[^/]*", "", value)
-            group.rules.add((pattern, bool(allow)))
-            if allow and pattern.endswith(f"/{INDEX}"):
-                group.rules.add((pattern.removesuffix(INDEX) + "$", True))
+            group.rules.add((value, bool(allow)))
+            if allow and value.endswith(f"/{INDEX}"):
+                group.rules.add((value.removesuffix(INDEX) + "$", True))
         names_go_on = bool(agent)
     return dict(groups)
 

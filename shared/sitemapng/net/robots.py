@@ -32,7 +32,13 @@ class Robots:
         self._text = text_of_rules(content)
         groups = read_groups(self._text) if content else {}
         anyone = groups.get("*", Group())
-        self._engines = {groups.get(name, anyone) for name in _SEARCH_ENGINES}
+        engines = {groups.get(name, anyone) for name in _SEARCH_ENGINES}
+        # A URL is out if all groups of one of these sets forbid it. The rules for `*` are the
+        # owner's wish even for a bot with its own group, unless they only shut out other bots.
+        sets = [] if anyone.bars_everything else [{anyone}]
+        if anyone.bars_everything or anyone not in engines:
+            sets.append(engines)
+        self._sets = [own for own in sets if all(group.rules for group in own)]
         self._ours = groups.get(USER_AGENT, anyone)
 
     @classmethod
@@ -58,11 +64,11 @@ class Robots:
 
     def __bool__(self) -> bool:
         """Whether it has rules for the search engines."""
-        return all(group.rules for group in self._engines)
+        return bool(self._sets)
 
     def forbidden(self, urls: Sequence[str]) -> set[int]:
-        """The positions of the URLs that are not worth listing: no search engine may fetch them."""
-        return _forbidden(urls, self._engines)
+        """The positions of the URLs that are not to be listed."""
+        return set().union(*(_forbidden(urls, groups) for groups in self._sets))
 
     def allows(self, url: str) -> bool:
         return not self.forbidden([url])

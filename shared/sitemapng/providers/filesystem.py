@@ -16,7 +16,8 @@ from sitemapng.model.options import Settings, check
 from sitemapng.model.patterns import Patterns
 from sitemapng.model.problems import SitemapError, plural
 from sitemapng.model.reasons import Reason
-from sitemapng.model.spellings import INDEX, is_same_page, path_of_file
+from sitemapng.model.showing import printable
+from sitemapng.model.spellings import is_same_page, path_of_file
 from sitemapng.pages import built
 from sitemapng.pages.content import describe_page
 from sitemapng.pages.facts import inspect
@@ -29,8 +30,10 @@ from sitemapng.providers.folder_sitemap import (
     UnreadableSitemap,
     folders_with_sitemaps,
 )
+from sitemapng.sitemaps.omissions import Omissions
 
 _MAX_STUB_BYTES = 20_000
+_NEVER_LISTED = (Reason.ERROR_PAGE, Reason.NO_PAGE, Reason.REDIRECT)
 
 
 class FilesystemProvider(Settings, frozen=True, kw_only=True):
@@ -83,13 +86,13 @@ class _Scan:
         self._build = BuildTimes(self._root)
         # The deepest first: a site in a subfolder knows its own pages best.
         self._sitemaps = list(self._read_sitemaps()) if options.use_sitemaps else []
-        self._generated = {each.folder for each in self._sitemaps if self._has_generator(each)}
+        self._generated = {each.folder for each in self._sitemaps if each.has_generator_tags}
 
     def entries(self) -> Iterator[Entry]:
         context = self._context
         rules = FolderRules(self._root, context.base)
         wanted, drafts = Patterns(context.config.files), Patterns(self._options.drafts)
-        omitted: Counter[FolderSitemap] = Counter()
+        lacked: Counter[FolderSitemap] = Counter()
         for file in self._files:
             sitemap = self._sitemap_for(file)
             listing = sitemap if sitemap and file in sitemap.listed else None
@@ -104,29 +107,35 @@ class _Scan:
             if pattern := drafts.match(path_of_file(file)):
                 entry.leave_out(Reason.DRAFT, f"the provider's 'drafts' pattern {pattern}")
             rules.apply(entry)
-            if entry.reason is None and sitemap and is_html(file) and sitemap.omits(file):
-                entry.leave_out(Reason.OMITTED, sitemap.name)
-                omitted[sitemap] += 1
+            if sitemap and not listing and entry.reason not in _NEVER_LISTED:
+                lacked[sitemap] += entry.reason is None
+                if sitemap.is_generators:
+                    entry.omitted_in = printable(str((self._root / sitemap.folder).resolve()))
+                    entry.leave_out(Reason.OMITTED, sitemap.name)
             self._date(entry, file, listing)
             yield entry
         for sitemap in self._sitemaps:
             for url in sitemap.dead:
                 message = f"{url} is no longer listed, because the folder has no file for it"
                 context.problems.warn("dead-url", message, sitemap.name)
-        for sitemap, count in omitted.items():
-            message = f"this sitemap omits {plural(count, 'page')}, so the new sitemap does too."
-            if not sitemap.is_plugins:
-                message += (
-                    " If no generator keeps this file up to date, delete it once, or set "
-                    "use_sitemaps = false."
+        for sitemap, count in (+lacked).items():
+            if sitemap.is_generators:
+                message = (
+                    f"this sitemap omits {plural(count, 'page')}, so the new one does too, until "
+                    "the generator writes it again. If no generator does, delete it once."
                 )
-            context.problems.info("omitted", message, sitemap.name)
+                context.problems.info("omitted", message, sitemap.name)
+            elif sitemap.omissions is Omissions.UNKNOWN:
+                message = (
+                    f"this sitemap lacks {plural(count, 'page')} of the folder. Nothing shows "
+                    "that a generator wrote it, so it keeps no page out. Use 'exclude' for that."
+                )
+                context.problems.info("outdated-sitemap", message, sitemap.name)
 
     def _sitemap_for(self, file: str) -> FolderSitemap | None:
         for each in self._sitemaps:
-            if file.startswith(each.folder) and (
-                file in each.listed or is_html(file) or not each.may_lack_documents
-            ):
+            # A language's list has only pages. Its documents are in the sitemap above.
+            if file.startswith(each.folder) and (file in each.listed or is_html(file)):
                 return each
         return None
 
@@ -142,13 +151,6 @@ class _Scan:
             except UnreadableSitemap as error:
                 message = f"{error}. Its dates are not kept, and the pages it omits are listed."
                 self._context.problems.warn("unreadable-sitemap", message)
-
-    def _has_generator(self, sitemap: FolderSitemap) -> bool:
-        """Hugo names itself on the home page only."""
-        home = self._root / sitemap.folder / INDEX
-        if sitemap.folder + INDEX not in self._files or home.stat().st_size > built.MAX_PAGE_BYTES:
-            return False
-        return inspect(home.read_bytes(), self._context.base.url).generated
 
     def _page_entry(self, file: str, listing: FolderSitemap | None) -> Entry:
         context, path = self._context, f"{self._root}/{file}"

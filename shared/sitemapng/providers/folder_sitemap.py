@@ -10,10 +10,13 @@ from typing import Any
 from urllib.parse import unquote_to_bytes
 
 from sitemapng.contracts import Context
+from sitemapng.dates.repository import is_untracked
 from sitemapng.model.dates import AmbiguousDateError, parse_date
 from sitemapng.model.entry import Entry
-from sitemapng.model.spellings import encode_path, files_for, identity
+from sitemapng.model.spellings import INDEX, encode_path, files_for, identity
 from sitemapng.model.urls import UrlError, resolve_link
+from sitemapng.pages.built import MAX_PAGE_BYTES
+from sitemapng.pages.facts import inspect
 from sitemapng.pages.kinds import is_html
 from sitemapng.providers.build_times import SECONDS_TO_BUILD, BuildTimes, are_all_the_builds
 from sitemapng.sitemaps.entries import fields_of
@@ -25,6 +28,7 @@ from sitemapng.sitemaps.walk import Visit, Walk
 
 SITEMAP_NAMES = tuple(name for name in USUAL_NAMES if ".xml" in name)
 _URLS_TO_SAMPLE = 200
+_PAGES_TO_SAMPLE = 20
 _KEPT_FIELDS = ("changefreq", "priority", "images", "videos", "news")
 
 Fields = dict[str, Any]
@@ -46,10 +50,8 @@ class FolderSitemap:
         self.listed: dict[str, Fields] = {}
         # The URLs that it lists and the folder has no file for.
         self.dead: list[str] = []
-        # Our list for one language has only pages. Its documents are in the sitemap above.
-        self.may_lack_documents = False
         self._root, self._files, self._context = root, files, context
-        self._omissions = Omissions(frozenset())
+        self.omissions = Omissions.UNKNOWN
         self._is_ours = self._is_usable = False
         self._written = 0.0
         self._old_base = self._new_base = context.base.url
@@ -61,22 +63,25 @@ class FolderSitemap:
     def __bool__(self) -> bool:
         return self._is_usable
 
-    @property
-    def is_plugins(self) -> bool:
-        """Whether a generator wrote it through our plugin, and so keeps it up to date."""
-        return self._is_ours and self._omissions.hashes is None
-
-    def omits(self, file: str) -> bool:
-        return file.removeprefix(self.folder) in self._omitted
+    @cached_property
+    def is_generators(self) -> bool:
+        """Whether a generator wrote it, so that a page which it lacks was kept out on purpose."""
+        if self.omissions is not Omissions.UNKNOWN:
+            return self.omissions is Omissions.ALL
+        return self.has_generator_tags or is_untracked(self._root / self.name)
 
     @cached_property
-    def _omitted(self) -> set[str]:
-        unlisted = (
-            file.removeprefix(self.folder)
-            for file in self._files
-            if file.startswith(self.folder) and is_html(file) and file not in self.listed
-        )
-        return self._omissions.among(self._root / self.folder, unlisted)
+    def has_generator_tags(self) -> bool:
+        """Hugo names itself on the home page only, and other sites have a home page by hand."""
+        pages = list(filter(is_html, self.listed))
+        sample = pages[:: len(pages) // _PAGES_TO_SAMPLE + 1]
+        home = self.folder + INDEX if self.folder + INDEX in self._files else INDEX
+        return self._has_tag(home) or 2 * sum(map(self._has_tag, sample)) > len(sample)
+
+    def _has_tag(self, file: str) -> bool:
+        if file not in self._files or (self._root / file).stat().st_size > MAX_PAGE_BYTES:
+            return False
+        return inspect((self._root / file).read_bytes(), self._context.base.url).generated
 
     def describe(self, entry: Entry, file: str) -> None:
         """Give the entry what the sitemap has for its file, except the date."""
@@ -100,7 +105,7 @@ class FolderSitemap:
 
     def is_older_than(self, modified: float) -> bool:
         """Whether a file was edited by hand after the sitemap was written."""
-        return not self.is_plugins and modified > self._written + SECONDS_TO_BUILD
+        return not self.is_generators and modified > self._written + SECONDS_TO_BUILD
 
     def _choose(self) -> list[Path]:
         """The files to start at. What an earlier scan found by itself is not worth keeping."""
@@ -111,13 +116,12 @@ class FolderSitemap:
         ours = [path for path in paths if is_marked(path, path.name)]
         if ours and ours[-1].name == SITEMAP_NAME:
             noted = Omissions.noted_in(ours[-1])
-            # Release 0.1.0 left no note, and the old versions of a manual are not built again.
+            # A language's list has no note, nor has an old version that release 0.1.0 built.
             if noted is None and self.folder and not self._is_output():
-                noted, self.may_lack_documents = Omissions(), True
+                noted = Omissions.UNKNOWN
             if noted is not None:
-                self._omissions, self._is_ours = noted, True
+                self.omissions, self._is_ours = noted, True
                 return ours[::-1]
-        self._omissions = Omissions()
         return [path for path in paths if path not in ours]
 
     def _is_output(self) -> bool:

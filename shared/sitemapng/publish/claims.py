@@ -1,18 +1,17 @@
-"""Which files in a folder belong to one config. The files say so themselves: there is no state.
+"""Which files in a folder belong to one config. Only what our own files record counts.
 
 A config is known by its writers' file names, here called leads. With a lead come the parts of its
-index, the files named after it, and the other leads that its last line names.
+index, the marked files named after it, and the other leads that its last line names.
 """
 
 import os
 import re
 from collections.abc import Iterable
 from hashlib import file_digest
-from itertools import chain
 from pathlib import Path
 
 from sitemapng.model import limits
-from sitemapng.model.regexes import lazy_regex
+from sitemapng.model.problems import Problems
 from sitemapng.publish.staged import JOURNAL, STAND_IN, StagedFileSet
 from sitemapng.sitemaps.ownership import (
     companions_note,
@@ -29,11 +28,10 @@ _NAMED_AFTER = {
     ".xml": (".xml.gz", "-index.xml", "-style.css", "-style.xsl"),
     ".txt": ("-text.xml",),
 }
-_PART = r"(\.[\w-]+(\.[01]+)?|-news(-\d+)?)\.xml(\.gz)?"
-_BUCKET = lazy_regex(r"-\d+\.xml")
-_SUFFIXES = (".xml", ".txt", ".jsonl", ".html")
+# What a writer of any type could have added to the stem of a lead.
+_ANY_ENDING = r"(\.[\w-]+(\.[01]+)?|-news(-\d+)?|-index|-text)?\.(xml|txt|jsonl|html)(\.gz)?"
 # A lead with such a name could be taken for a file of another lead.
-_LIKE_A_FOLLOWER = lazy_regex(r".*(\..*|-index|-text|-news(-\d+)?)\.xml")
+_LIKE_A_FOLLOWER = re.compile(r".*(\..*|-index|-text|-news(-\d+)?)\.xml")
 
 
 def family(lead: str) -> list[str]:
@@ -50,17 +48,13 @@ class Claims:
         self._present = set(os.listdir(files.folder))
         self._leads = set(leads)
         self._families = {name for lead in self._leads for name in family(lead)}
-        self._noted: set[str] = set()
         self.others: set[str] = set()
         self.own = self._files_of(self._leads)
         for name in self._present:
             if JOURNAL.fullmatch(name) or (
-                name.endswith(".xml") and is_marked(self._folder / name, name)
+                (name.endswith(".xml") or name in self._leads) and self._is_marked(name)
             ):
                 self._read_note(name)
-        for name in self._leads & self._present:
-            self._read_note(name)
-        self.own |= self._files_of(self._twins()) | self._orphans()
         self.own |= {found[1] for name in self.own if (found := STAND_IN.fullmatch(name))}
         self.own -= self.others
         self.own |= {
@@ -72,39 +66,31 @@ class Claims:
     def stale(self) -> set[str]:
         return (self.own & self._present) - set(self._files.names)
 
-    def newly_beside(self) -> list[str]:
-        """On a config's first run, the leads that may be those of a writer which it has dropped."""
-        if self.own:
-            return []
-        return sorted(self._siblings() - self.others - set(self._files.names))
+    def report_unclaimed(self, run: Run, known: set[str], problems: Problems) -> None:
+        """Name each file that looks like an earlier one of this config, and that no record names.
 
-    def take_over_replaced(self, run: Run) -> list[str]:
-        """Claim each new neighbour that lists this run's pages, and one that is private now.
-
-        It is far more likely a replaced writer's than another config's, and must not stay public.
+        `known` are the files that the config says are another program's.
         """
-        if not (siblings := self.newly_beside()):
-            return []
-        known = {
-            hash(entry.url): entry.reason for entry in chain(run.left_out_entries(), run.entries())
-        }
-
-        def is_replaced(name: str) -> bool:
-            its = self._url_hashes([name])
-            reasons = [known[url] for url in its if url in known]
-            # A text file may be the user's, so it must hold nothing that we do not know.
-            enough = len(its) if name.endswith(".txt") else len(its) / 2
-            return len(reasons) >= enough and any(why and why.is_private for why in reasons)
-
-        replaced = list(filter(is_replaced, siblings))
-        self.own |= self._files_of(replaced) - self.others
-        return replaced
+        stems = "|".join(re.escape(os.path.splitext(lead)[0]) for lead in self._leads)
+        free = self._present - self.own - self.others - known - set(self._files.names)
+        named_alike = filter(re.compile(f"({stems}){_ANY_ENDING}").fullmatch, free)
+        found = {name for name in named_alike if format_of(self._folder / name, name)}
+        listed = {hash(entry.url) for entry in run.entries()} if found else set()
+        followers = {name: self._files_of([name]) - {name} for name in found}
+        for name in sorted(found.difference(*followers.values())):
+            paths = (self._folder / each for each in (name, *followers[name]))
+            is_current = {hash(url) for path in paths for url in urls_in(path)} == listed
+            (problems.info if is_current else problems.warn)(
+                "other-sitemap",
+                "this config does not write this file, so it may be stale. If nothing else "
+                "writes it, delete it, the files that it names and its line in robots.txt.",
+                str(self._folder / name),
+            )
 
     def write_notes(self) -> None:
         """Have the leads name each other, where their names alone would mislead the next run."""
         files = self._files
-        neighbours = self._siblings() - self.own - set(files.names)
-        if len(self._leads) > 1 or neighbours or any(map(_LIKE_A_FOLLOWER.fullmatch, self._leads)):
+        if len(self._leads) > 1 or any(map(_LIKE_A_FOLLOWER.fullmatch, self._leads)):
             note = companions_note(_vouched(name, files.staged(name)) for name in self._leads)
             for name in self._families:
                 path = files.staged(name)
@@ -121,61 +107,34 @@ class Claims:
         if (named := companions_of(self._folder / name)) is not None:
             names = {vouched.partition("/")[0] for vouched in named}
             # A journal names files, and a note names leads.
-            ours = self._families if JOURNAL.fullmatch(name) else self._leads
-            if names & ours:
-                self._noted |= names
-                self.own |= {name} | self._files_of(named)
-            else:
-                self.others |= {name} | self._files_of(named)
+            is_ours = names & (self._families if JOURNAL.fullmatch(name) else self._leads)
+            files = self.own if is_ours else self.others
+            files |= {name, *filter(self._is_as_noted, names)}
+            files |= self._files_of(names) | self._unedited(named)
 
     def _files_of(self, leads: Iterable[str]) -> set[str]:
-        """Those that we wrote. A file that the user has put in the place of one is not."""
-        found: set[str] = set()
-        for vouched in leads:
-            lead, _, digest = vouched.partition("/")
-            if digest and lead in self._present and _vouched(lead, self._folder / lead) == vouched:
-                found.add(lead)
-            for name in self._present.intersection(family(lead)):
-                found.update(
-                    each
-                    for each in (name, *parts_of_index(self._folder / name, name))
-                    if STAND_IN.fullmatch(each) or format_of(self._folder / each, each)
-                )
-        return found
+        """The files that carry our mark, and the parts that those name."""
+        named = self._present.intersection(name for lead in leads for name in family(lead))
+        parts = {part for name in named for part in parts_of_index(self._folder / name, name)}
+        return {*filter(self._is_marked, named), *filter(self._is_as_noted, parts)}
 
-    def _siblings(self) -> set[str]:
-        """The leads that differ from ours in the suffix alone."""
-        names = {os.path.splitext(lead)[0] + end for lead in self._leads for end in _SUFFIXES}
-        return {name for name in names - self._leads if self._files_of([name])}
+    def _unedited(self, noted: Iterable[str]) -> set[str]:
+        """The files of a plugin's writer that still have the hash in the note."""
+        names = {vouched: vouched.partition("/")[0] for vouched in noted if "/" in vouched}
+        return {
+            name
+            for vouched, name in names.items()
+            if name in self._present and _vouched(name, self._folder / name) == vouched
+        }
 
-    def _twins(self) -> list[str]:
-        """Release 0.1.0 wrote no notes. There, a sibling with the same URLs is the config's."""
-        siblings = self._siblings() - self.own - self.others
-        if self._noted or not siblings:
-            return []
-        ours = self._url_hashes(self._leads)
+    def _is_marked(self, name: str) -> bool:
+        return is_marked(self._folder / name, name)
 
-        def is_twin(name: str) -> bool:
-            its = self._url_hashes([name])
-            # A text file may be the user's, so more is asked of it.
-            enough = len(ours) if name.endswith(".txt") else len(ours) / 2
-            return len(its & ours) >= enough and len(its & ours) > len(its) / 2
-
-        return list(filter(is_twin, siblings))
-
-    def _url_hashes(self, leads: Iterable[str]) -> set[int]:
-        return {hash(url) for name in self._files_of(leads) for url in urls_in(self._folder / name)}
-
-    def _orphans(self) -> set[str]:
-        """The parts of an index that is gone, or that a generator has written over."""
-        found: set[str] = set()
-        for lead in self._leads - self.own:
-            if lead.endswith(".xml"):
-                # A BucketWriter can have been first in the folder, with such names of its own.
-                first = lead not in self._present
-                parts = filter(re.compile(re.escape(lead[:-4]) + _PART).fullmatch, self._present)
-                found.update(name for name in parts if not (first and _BUCKET.search(name)))
-        return {name for name in found if is_marked(self._folder / name, name)}
+    def _is_as_noted(self, name: str) -> bool:
+        """A file that the user has put in the place of a recorded one is not ours."""
+        return name in self._present and bool(
+            STAND_IN.fullmatch(name) or format_of(self._folder / name, name)
+        )
 
 
 def _vouched(name: str, path: Path | None) -> str:

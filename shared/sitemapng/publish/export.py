@@ -13,7 +13,7 @@ from sitemapng.model.entry import Entry
 from sitemapng.model.failures import blamed_on, system_errors_explained
 from sitemapng.model.problems import Problems, SitemapError
 from sitemapng.model.values import clean_section
-from sitemapng.publish.guards import refuse_foreign_index, refuse_shrinking
+from sitemapng.publish.guards import refuse_foreign_index, refuse_foreign_list, refuse_shrinking
 from sitemapng.publish.lock import turn
 from sitemapng.publish.omissions import note_omissions
 from sitemapng.publish.paths import check_paths
@@ -112,18 +112,15 @@ class Exporter:
             system_errors_explained(),
             Publication(self._private, input_files(config)) as publication,
         ):
+            counts: dict[Path, int] = {}
             for writer, site in zip(self._writers, sites, strict=True):
-                self._stage(writer, site, run, publication)
+                counts |= self._stage(writer, site, run, publication)
             if main.root is not None:
                 self._write_theme_list(run, publication.files(main.root))
-                by_generator = self._target.is_generated
-                note_omissions(
-                    run, publication.files(main.root), main.root, by_generator=by_generator
-                )
+            self._replace_other_sitemaps(run, sites, publication, counts)
             publication.claim(run, self._problems)
             if main.root is not None:
                 self._write_for_site(run, publication, main.root)
-            self._keep_other_sitemaps(run, sites, publication)
             publication.write_robots(sites, config, self._problems)
             if ledger and run.ledger and run.listed:
                 publication.copy(run.ledger, ledger)
@@ -141,7 +138,8 @@ class Exporter:
         site: Site,
         run: Run,
         publication: Publication,
-    ) -> None:
+    ) -> dict[Path, int]:
+        """Return the number of URLs in each file that the writer leads with."""
         assert site.output is not None
         files = publication.files(site.output)
         before = set(files.names)
@@ -151,9 +149,10 @@ class Exporter:
                 publication.announce(site, name)
             count = len(listing.entries())
         filename = getattr(writer.plugin, "filename", None)
-        for lead in publication.note_writer(site.output, filename, set(files.names) - before):
-            if not self._target.is_generated and lead == filename:
-                refuse_shrinking(site.output, lead, count, self._config)
+        leads = publication.note_writer(site.output, filename, set(files.names) - before)
+        if not self._target.is_generated and filename in leads:
+            refuse_shrinking(site.output, str(filename), count, self._config)
+        return {files.folder / lead: count for lead in leads}
 
     def write(
         self, writer: Instance[Writer, WriterOptions], run: Run, files: FileSet
@@ -202,17 +201,25 @@ class Exporter:
             if own is not run:
                 own.close()
 
-    def _keep_other_sitemaps(self, run: Run, sites: list[Site], publication: Publication) -> None:
+    def _replace_other_sitemaps(
+        self, run: Run, sites: list[Site], publication: Publication, counts: dict[Path, int]
+    ) -> None:
+        """Anyone may have written the sitemap.xml that ours replaces. Lose nothing that it knew."""
         main, kept = self._sites.main, publication.included
         if self._config.included_sitemaps and run.listed and not kept:
             self._problems.warn(
                 "idle-option",
                 f"'include_sitemaps' has no effect, because no xml writer lists {main.base.url}",
             )
-        for folder in dict.fromkeys(filter(None, (main.root, *(site.output for site in sites)))):
-            if SITEMAP_NAME in publication.files(folder).names:
-                scanned = self._target.is_generated or folder.resolve() in self._sites.scanned
-                refuse_foreign_index(folder / SITEMAP_NAME, kept, main.base, among_pages=scanned)
+        folders = filter(None, (main.root, *(site.output for site in sites)))
+        for files in dict.fromkeys(map(publication.files, folders)):
+            if SITEMAP_NAME in files.names:
+                old, is_built = files.folder / SITEMAP_NAME, self._target.is_generated
+                is_scanned = any(map(files.folder.is_relative_to, self._sites.scanned))
+                refuse_foreign_index(old, kept, main.base, among_pages=is_built or is_scanned)
+                if not (is_built or is_scanned):
+                    refuse_foreign_list(old, counts.get(old, run.listed.total()), self._config)
+                note_omissions(run, files, is_built=is_built, is_scanned=is_scanned)
 
     def _write_theme_list(self, run: Run, files: FileSet) -> None:
         if SITEMAP_NAME not in files.names and (themed := theme_pages(run, run.base)):

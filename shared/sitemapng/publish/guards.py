@@ -32,24 +32,33 @@ def refuse_input(path: Path, inputs: Collection[Path]) -> None:
 
 def refuse_shrinking(folder: Path, lead: str, count: int, config: Config) -> None:
     """A source that comes back nearly empty is more likely broken than right."""
-    allowed = percent(config.max_removed)
-
-    def is_too_few(old: int) -> bool:
-        return old >= _GUARDED_URLS and 100 * (old - count) > allowed * old
-
     for name in family(lead):
         parts = parts_of_index(folder / name, name)
         # Reading a million URLs back takes time, and the number of files often settles it.
-        if parts and not is_too_few(len(parts) * limits.MAX_URLS):
-            continue
-        files = [part for part in parts if not _NEWS.fullmatch(part)] or [name]
-        if is_too_few(old := sum(count_urls(folder / file) for file in files)):
-            raise SitemapError(
-                f"{folder / name} would shrink from {old:,} URLs to {count:,}, which is more than "
-                f"the {allowed:g}% that 'max_removed' allows, so nothing was written. Check the "
-                "sources. If the URLs are gone on purpose, pass --max-removed 100% once, or "
-                "raise the option."
-            )
+        if not parts or _is_too_few(count, len(parts) * limits.MAX_URLS, config):
+            files = [part for part in parts if not _NEWS.fullmatch(part)] or [name]
+            _refuse_loss(folder / name, sum(count_urls(folder / f) for f in files), count, config)
+
+
+def refuse_foreign_list(path: Path, count: int, config: Config) -> None:
+    """Nothing may be able to make a hand-written sitemap again."""
+    if not is_marked(path, path.name):
+        is_index, urls = foreign_locations(path)
+        _refuse_loss(path, 0 if is_index else len(urls), count, config)
+
+
+def _is_too_few(new: int, old: int, config: Config) -> bool:
+    return old >= _GUARDED_URLS and 100 * (old - new) > percent(config.max_removed) * old
+
+
+def _refuse_loss(path: Path, old: int, new: int, config: Config) -> None:
+    if _is_too_few(new, old, config):
+        raise SitemapError(
+            f"{path} would shrink from {old:,} URLs to {new:,}, which is more than the "
+            f"{percent(config.max_removed):g}% that 'max_removed' allows, so nothing was written. "
+            "Check the sources. If the URLs are gone on purpose, pass --max-removed 100% once, "
+            "or raise the option."
+        )
 
 
 def refuse_foreign_index(

@@ -79,15 +79,9 @@ class Publication:
                     f"{folder / taken[0]} belongs to another config's sitemap and would be "
                     "overwritten. Choose another name for the section or the writer's file."
                 )
-            beside, replaced = claims.newly_beside(), claims.take_over_replaced(run)
-            for name in beside:
-                message = (
-                    "it is removed, because no writer writes it now and it lists a private page."
-                    if name in replaced
-                    else "it is left as it is, because another config may write it. If it is from "
-                    "a writer that you replaced, delete it, its parts and its line in robots.txt."
-                )
-                problems.info("other-sitemap", message, str(folder / name))
+            spared = {path.name for path in self._inputs if path.parent == folder}
+            included = {url.rpartition("/")[2] for url in self.included}
+            claims.report_unclaimed(run, spared | included, problems)
             claims.write_notes()
             files.prune(n for n in claims.stale() if (folder / n).resolve() not in self._inputs)
 

@@ -10,15 +10,16 @@ from sitemapng.contracts import Context
 from sitemapng.model.entry import Entry
 from sitemapng.model.options import OptionError, Settings, check
 from sitemapng.model.patterns import Paths, Patterns
+from sitemapng.model.problems import SitemapError
 from sitemapng.model.showing import for_display
-from sitemapng.model.spellings import identity, page_of, serving_rank
+from sitemapng.model.spellings import page_of
 from sitemapng.model.urls import BaseUrl, UrlError
 from sitemapng.model.values import clean_changefreq, clean_priority, clean_section
 from sitemapng.storage.batches import batched
-from sitemapng.transforms.moved import MovedPages
 
 # The name of the transform that holds what was set on single entries in the admin page.
 SWITCHES = "switches"
+_RANKS_OF_A_TRANSFORM = 1_000_000
 
 
 class Rule(Settings, frozen=True, kw_only=True):
@@ -27,7 +28,7 @@ class Rule(Settings, frozen=True, kw_only=True):
     match: Annotated[
         PatternList, Meta(description="Patterns of the URL paths that this rule applies to.")
     ] = []
-    url: Annotated[str | None, Meta(description="One exact URL, instead of patterns.")] = None
+    url: Annotated[str | None, Meta(description="The URL of one page, instead of patterns.")] = None
     enabled: Annotated[bool | None, Meta(description="Whether the matching pages are listed.")] = (
         None
     )
@@ -49,15 +50,16 @@ class Rule(Settings, frozen=True, kw_only=True):
         check("priority", clean_priority, self.priority)
         check("changefreq", clean_changefreq, self.changefreq)
 
-    def apply_to(self, entry: Entry, author: str) -> None:
+    def apply_to(self, entry: Entry, rank: int, transform: str) -> None:
         if self.enabled is not None:
             entry.enabled = self.enabled
             if entry.reason is None:
-                entry.detail = None if self.enabled else author
-        if self.priority is not None:
-            entry.priority = self.priority
-        entry.group = self.section or entry.group
-        entry.changefreq = self.changefreq or entry.changefreq
+                entry.detail = None if self.enabled else rule_of(transform)
+        values = {"group": self.section, "priority": self.priority, "changefreq": self.changefreq}
+        for field, value in values.items():
+            if value is not None:
+                setattr(entry, field, value)
+                entry.ruled = (entry.ruled or {}) | {field: rank}
 
 
 class RulesTransform(Settings, frozen=True, kw_only=True):
@@ -73,93 +75,80 @@ class RulesTransform(Settings, frozen=True, kw_only=True):
     ]
 
     def apply(self, entries: Iterator[Entry], context: Context) -> Iterator[Entry]:
-        author = rule_of(context.name)
-        patterns = [(Patterns(rule.match), rule) for rule in self.rules if rule.match]
-        exact = _ExactRules(self.rules, context)
-        others = (own.get("base_url") for own in context.config.writers.values())
-        other_sites = [b for b in map(BaseUrl, filter(None, others)) if b.url != context.base.url]
-        movable = [
-            url
-            for url in exact.absolute
-            if context.name == SWITCHES and _is_outside(url, other_sites)
-        ]
-        moved = MovedPages(movable, context.base)
+        first_rank = list(context.config.transforms).index(context.name) * _RANKS_OF_A_TRANSFORM
+        ranked = list(enumerate(sorted(self.rules, key=lambda rule: bool(rule.url)), first_rank))
+        patterns = [(rank, rule, Patterns(rule.match)) for rank, rule in ranked if rule.match]
+        exact = _ExactRules([(rank, rule) for rank, rule in ranked if rule.url], context)
         for batch in batched(entries):
             if patterns:
                 paths = Paths(
                     context.base.paths_of([entry.url for entry in batch]),
                     [entry.filename for entry in batch],
                 )
-                for pattern, rule in patterns:
+                for rank, rule, pattern in patterns:
                     for row in pattern.select(paths):
-                        rule.apply_to(batch[row], author)
-            if not exact:
-                yield from batch
-                continue
-            for entry in batch:
-                for rule in exact.match(entry):
-                    rule.apply_to(entry, author)
-                if not moved.holds(entry):
-                    yield entry
-        for url, entry in moved.matches(url for url in movable if url in exact.unused):
-            exact.unused.pop(url, None)
-            for rule in exact.absolute[url]:
-                rule.apply_to(entry, rule_of(context.name, rule.url))
-            # What was set since the move still wins.
-            for rule in exact.match(entry):
-                rule.apply_to(entry, author)
-            message = (
-                f"the admin page's setting for {url} matches no URL, so it is applied to "
-                f"{entry.url}"
-            )
-            context.problems.warn("moved-switch", message)
-        for held in moved.held.values():
-            yield from held
-        # A page can come and go, but one outside every site of the config never comes.
-        for url, rule in exact.unused.items():
-            if _is_outside(url, [context.base, *other_sites]):
-                message = f"'{rule.url}' matches no URL: {url} is not below {context.base.url}"
-                context.problems.warn("bad-rule", message)
+                        rule.apply_to(batch[row], rank, context.name)
+            for entry in batch if exact else ():
+                exact.apply_to(entry)
+            yield from batch
+        exact.report_unmatched()
 
 
-def rule_of(transform: str, moved_from: str | None = None) -> str:
+def rule_of(transform: str) -> str:
     """The detail of an entry that a rule leaves out."""
-    return f"a rule of '{transform}'" + (f" for {moved_from}" if moved_from else "")
+    return f"a rule of '{transform}'"
 
 
 class _ExactRules:
-    """The rules that name one URL, each under that URL's identity."""
+    """The rules that name one URL. Each holds for every spelling of its page."""
 
-    def __init__(self, rules: list[Rule], context: Context) -> None:
-        self._by_page: dict[str, list[tuple[str, Rule]]] = {}
-        self.unused: dict[str, Rule] = {}
-        self.absolute: dict[str, list[Rule]] = {}
-        for rule in rules:
-            if not rule.url:
-                continue
+    def __init__(self, rules: list[tuple[int, Rule]], context: Context) -> None:
+        self._context = context
+        self._by_page: dict[str, list[tuple[int, Rule]]] = {}
+        self._unmatched: dict[str, str] = {}
+        # Release 0.1.0 stored switches as whole URLs, without the base URL that they were for.
+        self._old_switches: dict[str, str] = {}
+        for rank, rule in rules:
             try:
-                url = identity(context.base.resolve(rule.url))
+                url = context.base.resolve(rule.url or "")
             except UrlError as error:
                 message = f"'{for_display(rule.url)}' matches no URL: {error}"
                 context.problems.warn("bad-rule", message)
                 continue
-            self._by_page.setdefault(page_of(url), []).append((url, rule))
-            self.unused[url] = rule
-            if rule.url.startswith(("http://", "https://")):
-                self.absolute.setdefault(url, []).append(rule)
+            self._by_page.setdefault(page := page_of(url), []).append((rank, rule))
+            self._unmatched[page] = url
+            if context.name == SWITCHES and rule.enabled is False and "://" in (rule.url or ""):
+                self._old_switches[page] = url
+        # The pages that an old switch would name if its base URL had a longer path than ours.
+        self._may_mean = {
+            context.base.identity + page.split("/", depth)[-1]: page
+            for page in self._old_switches
+            for depth in range(3, page.count("/") + 1)
+        }
+        self._ambiguous: set[str] = set()
 
     def __bool__(self) -> bool:
         return bool(self._by_page)
 
-    def match(self, entry: Entry) -> list[Rule]:
-        """Those for the entry's URL, or for another URL that its file is served at."""
-        found = []
-        for url, rule in self._by_page.get(page_of(entry.url), ()):
-            if url == identity(entry.url) or (entry.filename and serving_rank(url, entry.filename)):
-                self.unused.pop(url, None)
-                found.append(rule)
-        return found
+    def apply_to(self, entry: Entry) -> None:
+        for rank, rule in self._by_page.get(page := page_of(entry.url), ()):
+            self._unmatched.pop(page, None)
+            rule.apply_to(entry, rank, self._context.name)
+        if page in self._may_mean:
+            self._ambiguous.add(self._may_mean[page])
 
-
-def _is_outside(url: str, sites: list[BaseUrl]) -> bool:
-    return all(base.below(url) is None for base in sites)
+    def report_unmatched(self) -> None:
+        """A page can come and go, but one outside every site of the config never comes."""
+        base, writers = self._context.base, self._context.config.writers.values()
+        sites = [base, *(BaseUrl(own["base_url"]) for own in writers if own.get("base_url"))]
+        for page, url in self._unmatched.items():
+            is_outside = all(site.below(url) is None for site in sites)
+            if page in self._old_switches and (is_outside or page in self._ambiguous):
+                raise SitemapError(
+                    f"{url} was switched off, but matches no page below {base.url}. If the site "
+                    "has moved, that page would now be listed. Change the rule's 'url' to the "
+                    "page's path below the base URL, as in './private/', or remove the rule."
+                )
+            if is_outside:
+                message = f"the rule for {url} matches no URL, since it is not below {base.url}"
+                self._context.problems.warn("bad-rule", message)

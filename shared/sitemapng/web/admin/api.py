@@ -169,8 +169,6 @@ class Api:
                 raise SitemapError(f"This entry is left out for another reason: {row['why']}.")
             base = BaseUrl(stored_base(before))
             new = with_movable_switches(old.table, base)
-            if row["moved_from"] and switch.option == "enabled":
-                new = with_switch(new, switch_name(row["moved_from"], base), "enabled", None)
             new = with_switch(new, switch_name(switch.url, base), switch.option, value)
             after = save(old, new).config()
             table.show_switch(before, after, switch.row, switch.option, value)

@@ -6,6 +6,7 @@ from typing import Any
 from sitemapng.model.entry import Entry
 from sitemapng.model.problems import SitemapError
 from sitemapng.model.reasons import Reason
+from sitemapng.model.spellings import is_same_page, page_of
 from sitemapng.model.urls import BaseUrl, UrlError
 from sitemapng.transforms.rules import SWITCHES, rule_of
 from sitemapng.web.admin.catalog import type_name
@@ -23,12 +24,12 @@ def switch_name(url: str, base: BaseUrl) -> str:
 
 
 def switches_in(transforms: Table, base: BaseUrl) -> dict[str, Table]:
-    """What is set, by `switch_name`."""
+    """What is set for each page, by `page_of` its `switch_name`."""
     found: dict[str, Table] = {}
     for rule in _rules(transforms) or ():
         if isinstance(url := rule.get("url"), str):
-            name = switch_name(url, base)
-            found[name] = found.get(name, {}) | rule
+            page = page_of(switch_name(url, base))
+            found[page] = found.get(page, {}) | rule
     return found
 
 
@@ -44,14 +45,8 @@ def with_movable_switches(table: Table, base: BaseUrl) -> Table:
     return table | {"transforms": transforms | {SWITCHES: transforms[SWITCHES] | {"rules": rules}}}
 
 
-def moved_from(entry: Entry) -> str | None:
-    """The URL under an earlier base whose switch keeps the entry out."""
-    start = rule_of(SWITCHES, "?").removesuffix("?")
-    return entry.detail[len(start) :] if entry.detail and entry.detail.startswith(start) else None
-
-
 def with_switch(table: Table, url: str, option: str, value: Any) -> Table:
-    """The config with one option set for one URL. None gives the entry its own value back."""
+    """The config with one option set for one page. None gives the entry its own value back."""
     transforms = dict(table.get("transforms", {}))
     rules = _rules(transforms)
     if rules is None:
@@ -59,7 +54,7 @@ def with_switch(table: Table, url: str, option: str, value: Any) -> Table:
             f"The transform '{SWITCHES}' is not a list of rules. Rename it in the config, because "
             "your changes to single entries are saved under that name."
         )
-    own = [at for at, rule in enumerate(rules) if rule.get("url") == url]
+    own = [at for at, rule in enumerate(rules) if is_same_page(str(rule.get("url")), url)]
     rules = [
         {name: v for name, v in rule.items() if name != option} if at in own else rule
         for at, rule in enumerate(rules)
@@ -73,7 +68,7 @@ def with_switch(table: Table, url: str, option: str, value: Any) -> Table:
                 "patterns in the Exclude setting or in a rules transform."
             )
         rules.append({"url": url, option: value})
-    if not (rules := [rule for rule in rules if rule != {"url": url}]):
+    if not (rules := [rule for at, rule in enumerate(rules) if at not in own or len(rule) > 1]):
         return without_instance(table, "transforms", SWITCHES)
     transforms[SWITCHES] = transforms.pop(SWITCHES, {"type": "rules"}) | {"rules": rules}
     return table | {"transforms": transforms}
@@ -85,7 +80,7 @@ def is_switched_off(entry: Entry, rule: Table) -> bool:
         return False
     if entry.detail is None:
         return rule.get("enabled") is False
-    return entry.detail.startswith(rule_of(SWITCHES))
+    return entry.detail == rule_of(SWITCHES)
 
 
 def _rules(transforms: Table) -> list[Table] | None:

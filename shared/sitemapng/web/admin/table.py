@@ -11,12 +11,13 @@ from msgspec import Meta, Struct
 from sitemapng.config import Config
 from sitemapng.model.entry import Entry
 from sitemapng.model.reasons import Reason
+from sitemapng.model.spellings import page_of
 from sitemapng.model.urls import BaseUrl
 from sitemapng.runs import options_digest
 from sitemapng.storage.layouts import decode_entries
 from sitemapng.storage.store import open_store, read_facts
 from sitemapng.web.admin.refusals import Conflict
-from sitemapng.web.admin.switches import is_switched_off, moved_from, switch_name, switches_in
+from sitemapng.web.admin.switches import is_switched_off, switch_name, switches_in
 
 PAGE_SIZE = 50
 
@@ -165,7 +166,7 @@ def _rows(database: sqlite3.Connection, config: Config, ids: list[int]) -> list[
             {"row": row},
         ).fetchone()
         entry = batch(first)[row - first]
-        rule = switches.get(switch_name(entry.url, base), {})
+        rule = switches.get(page_of(switch_name(entry.url, base)), {})
         switchable = not reason or entry.reason is None or is_switched_off(entry, rule)
         return {
             "id": row,
@@ -180,7 +181,6 @@ def _rows(database: sqlite3.Connection, config: Config, ids: list[int]) -> list[
             "priority_set": "priority" in rule,
             "listed": not reason,
             "switchable": switchable,
-            "moved_from": moved_from(entry),
             "why": ("switched off" if reason else "listed") if switchable else entry.explain(),
         }
 
