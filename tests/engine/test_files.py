@@ -176,14 +176,14 @@ def test_a_users_text_sitemap_stays_even_with_the_same_urls(tmp_path):
     assert names(tmp_path) == {"sitemap.xml", "sitemap.txt"}
 
 
-@pytest.mark.parametrize(("one", "other"), permutations(FORMATS, 2))
+@pytest.mark.parametrize(("one", "other"), list(permutations(FORMATS, 2)))
 def test_two_configs_with_the_same_urls_keep_each_others_files(tmp_path, one, other):
     for type in (one, other, one, other):
         assert dump(tmp_path, ["/a", "/secret"], writers=writers(type)) == []
     assert len(names(tmp_path)) == 2
 
 
-@pytest.mark.parametrize(("old", "new"), permutations(FORMATS, 2))
+@pytest.mark.parametrize(("old", "new"), list(permutations(FORMATS, 2)))
 @pytest.mark.parametrize("options", [{}, {"max_urls": 1}])
 def test_a_file_that_may_be_stale_stays_and_is_named_each_time(tmp_path, old, new, options):
     rows = ["/a", "/secret"]
