@@ -133,7 +133,8 @@ class PelicanSite:
         below = unquote(entry.url.removeprefix(folder.url))
         if content is None:
             self._legacy.apply(entry, "indexes", below, re.sub(r"(^|/)index\.html$", r"\1", file))
-            folder.read(entry, partial(_template_text, entry) if entry.source_path else None)
+            # In one of TEMPLATE_PAGES, the template is the author's text. The rest is the theme.
+            folder.read(entry, partial(_text_of, entry.source_path) if entry.source_path else None)
             return entry
         self._legacy.apply(entry, "articles" if isinstance(content, Article) else "pages", below)
         if path is None and _EXTERNAL.match(content.url.removeprefix(subsite.siteurl + "/")):
@@ -187,7 +188,8 @@ def _describe_content(entry: Entry, content: Any, folder: BuiltFolder) -> None:
     # pelican-seo's metadata. Its robots.txt rules lack the leading slash, so they match nothing.
     by_kind = entry.changefreq, entry.priority
     entry.changefreq = entry.priority = None
-    folder.apply_metadata(entry, metadata, hidden=hidden, disallow=Reason.ROBOTS)
+    source = _text_of(content.source_path) or ""
+    folder.apply_front_matter(entry, metadata, source, hidden=hidden, disallow=Reason.ROBOTS)
     if entry.reason is None:
         entry.changefreq = entry.changefreq or metadata.get("changefreq", by_kind[0])
         if entry.priority is None:
@@ -197,7 +199,6 @@ def _describe_content(entry: Entry, content: Any, folder: BuiltFolder) -> None:
     folder.read(entry, lambda: html.escape(title) + (content.get_content(folder.url[:-1]) or ""))
 
 
-def _template_text(entry: Entry) -> str | None:
-    """One of TEMPLATE_PAGES. Its own text is what the author wrote; the rest is the theme."""
-    path = Path(entry.source_path or "")
-    return path.read_text(encoding="utf-8") if path.is_file() else None
+def _text_of(source_path: str | None) -> str | None:
+    path = Path(source_path or "")
+    return path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else None

@@ -19,6 +19,10 @@ _TRUE = lazy_regex(r"1(\.0+)?|[tyx]|true|yes|on|enabled|wahr|ja|vrai|oui|verdade
 _FALSE = lazy_regex(r"0(\.0+)?|[fn]|false|no|off|disabled|falsch|nein|faux|non|falso|onwaar")
 # What exports write for an empty cell, even where it would pass as a name.
 PLACEHOLDERS = frozenset({"-", "NULL", "N/A", "n/a", "#N/A", "NaN", "\\N"})
+# A spreadsheet's cell that failed, such as #N/A or #REF!, or a formula that was never computed.
+_FAILED_CELL = re.compile(r"#[A-Z][A-Z/0_]+[!?]?|=.+")
+# The names of the meta tags that speak to the search engines.
+ROBOT_NAMES = ("robots", "googlebot", "bingbot")
 _MAX_INTEGER = 2**63 - 1
 _MAX_SECTION_LENGTH = 64
 
@@ -44,8 +48,15 @@ def clean_text(value: object) -> str:
     return " ".join((text if text.isprintable() else _NOT_IN_XML.sub(" ", text)).split())
 
 
+def computed(text: str) -> str:
+    """For a cell that can keep its row out, where a failure must not pass for an empty cell."""
+    if _FAILED_CELL.fullmatch(text):
+        raise ValueError("is an error, or a formula with no saved value")
+    return text
+
+
 def clean_bool(value: object) -> bool:
-    text = str(value).strip().lower()
+    text = computed(str(value).strip()).lower()
     if _TRUE.fullmatch(text):
         return True
     if _FALSE.fullmatch(text):

@@ -7,14 +7,13 @@ from sitemapng.model.reasons import Reason
 from sitemapng.model.regexes import lazy_regex
 from sitemapng.model.spellings import identity, is_same_page
 from sitemapng.model.urls import link_from
-from sitemapng.model.values import clean_text, robots_directives
+from sitemapng.model.values import ROBOT_NAMES, clean_text, robots_directives
 from sitemapng.pages.headers import Headers, canonical_header, robots_header, values_of
 from sitemapng.pages.html import Element, parse_html
 from sitemapng.pages.links import absolute_links, links_of
 from sitemapng.pages.stated import MODIFIED, PUBLISHED, Statement, json_ld_dates
 from sitemapng.pages.tags import theme_settings, up_to_last_statement
 
-_ROBOT_NAMES = ("robots", "googlebot", "bingbot")
 _REFRESH = lazy_regex(r"\s*(\d{1,9})[\d.]*\s*[;, ]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.I)
 # A later refresh is a timeout, not a move.
 _MAX_REDIRECT_SECONDS = 60
@@ -132,7 +131,7 @@ class PageFacts:
         )
         name = (name or "").strip().lower()
         content = tag.get("content", "")
-        if name in _ROBOT_NAMES:
+        if name in ROBOT_NAMES:
             said = self._robots_tags
             self._robots_tags = clean_text(f"{said}, {content}" if said else content)
         elif name == "refresh":

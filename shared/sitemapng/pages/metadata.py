@@ -8,7 +8,7 @@ from sitemapng.model.entry import Entry
 from sitemapng.model.extensions import decoded
 from sitemapng.model.problems import Problems, suggest
 from sitemapng.model.reasons import Reason
-from sitemapng.model.values import clean_bool, robots_directives
+from sitemapng.model.values import ROBOT_NAMES, clean_bool, robots_directives
 
 # The keys of `sitemap: {...}`, and the field of each.
 _FIELDS = {
@@ -44,10 +44,17 @@ def apply_metadata(
         if wishes.reason is not None:
             entry.leave_out(wishes.reason, wishes.detail)
         return
-    lowered = {str(key).lower(): value for key, value in metadata.items()}
-    if lowered.get("sitemap") not in _UNSET:
-        _apply_sitemap_key(entry, lowered["sitemap"], problems)
-    if lowered.get("password") not in (*_UNSET, False):
+    lowered = _lowered(metadata)
+    for key, value in lowered.items():
+        if key == "sitemap" and value not in _UNSET:
+            _apply_sitemap_key(entry, value, problems)
+        elif key.startswith("sitemap.") and value not in _UNSET:
+            _apply_sitemap_key(entry, {key.removeprefix("sitemap."): value}, problems)
+        elif isinstance(value, Mapping) and _yes_or_no(value.get("sitemap")) is False:
+            # After a key with no value, a stray space is valid YAML.
+            _fail_closed(entry, f"'sitemap: false' is indented below '{key}'", problems)
+    # YAML reads 0000 as 0, which equals False.
+    if (password := lowered.get("password")) not in _UNSET and password is not False:
         entry.leave_out(Reason.EXCLUDED, "it has a password")
     if _says_noindex(lowered):
         entry.leave_out(Reason.NOINDEX, "in its metadata")
@@ -61,10 +68,15 @@ def apply_metadata(
 
 
 def asks_to_be_listed(metadata: Mapping[Any, Any]) -> bool:
-    value = next((item for key, item in metadata.items() if str(key).lower() == "sitemap"), None)
+    lowered = _lowered(metadata)
+    value = lowered.get("sitemap.enabled", lowered.get("sitemap"))
     with suppress(ValueError):
         value = decoded(value)
     return _yes_or_no(value.get("enabled") if isinstance(value, Mapping) else value) is True
+
+
+def _lowered(table: Mapping[Any, Any]) -> dict[str, Any]:
+    return {str(key).strip().lower(): value for key, value in table.items()}
 
 
 def _yes_or_no(value: object) -> bool | None:
@@ -122,11 +134,12 @@ def _apply_sources(entry: Entry, value: object, problems: Problems) -> None:
 
 
 def _says_noindex(metadata: Mapping[str, Any]) -> bool:
-    said = [metadata.get("robots")]
-    # Material's form: `meta: [{name: robots, content: noindex}]`.
-    if isinstance(tags := metadata.get("meta"), list):
-        said += [
-            t.get("content") for t in tags if isinstance(t, dict) and t.get("name") == "robots"
-        ]
+    said = list(map(metadata.get, ROBOT_NAMES))
+    # Material's form is `meta: [{name: robots, content: noindex}]`.
+    tags = metadata.get("meta")
+    for tag in tags if isinstance(tags, list) else [tags]:
+        if isinstance(tag, Mapping):
+            tag = _lowered(tag)
+            said += map((tag | _lowered({tag.get("name"): tag.get("content")})).get, ROBOT_NAMES)
     words = [word for value in said for word in (value if isinstance(value, list) else [value])]
     return any("noindex" in robots_directives(word) for word in words if word)

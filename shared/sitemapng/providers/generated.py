@@ -12,13 +12,13 @@ from sitemapng.model.entry import Entry
 from sitemapng.model.languages import clean_language
 from sitemapng.model.limits import MAX_IMAGES
 from sitemapng.model.patterns import Patterns
-from sitemapng.model.problems import SitemapError
+from sitemapng.model.problems import Problems, SitemapError
 from sitemapng.model.reasons import Reason
 from sitemapng.model.spellings import encode_path, leads_to, path_of_file
 from sitemapng.model.urls import BaseUrl, UrlError
 from sitemapng.model.values import with_value
 from sitemapng.pages import built
-from sitemapng.pages.front_matter import unread_wishes
+from sitemapng.pages.front_matter import top_wishes
 from sitemapng.pages.metadata import apply_metadata, asks_to_be_listed
 from sitemapng.pages.tags import theme_reads_sitemap
 
@@ -139,15 +139,33 @@ class BuiltFolder:
             self._descriptions[entry.filename] = description
             add_description(entry, description)
 
-    def apply_front_matter(self, entry: Entry, metadata: Mapping[Any, Any], markdown: str) -> None:
-        """For a page of Markdown, whose generator shows broken front matter as text."""
-        unread = unread_wishes(markdown)
-        if unread and entry.reason is not Reason.COPY:
-            message = "its front matter is not valid YAML, or does not start on the first line"
-            self.problems.warn("bad-front-matter", message, entry.origin)
-        # An empty value must not undo what the page's folder says.
-        wishes = {key: value for key, value in unread.items() if value}
-        self.apply_metadata(entry, {**metadata, **wishes}, draft=Reason.DRAFT)
+    def apply_front_matter(
+        self,
+        entry: Entry,
+        metadata: Mapping[Any, Any],
+        markdown: str,
+        *,
+        hidden: bool = False,
+        **flags: Reason,
+    ) -> None:
+        """`apply_metadata`, and then the wishes at the top of the text that it did not get."""
+        flags = {"draft": Reason.DRAFT, **flags}
+        self.apply_metadata(entry, metadata, hidden=hidden, **flags)
+        if not (wishes := top_wishes(markdown)):
+            return
+        wished = Entry(entry.url)
+        apply_metadata(wished, wishes, Problems(), flags)
+        unread = wishes.keys() - {str(key).lower() for key in metadata}
+        if (unread or (wished.reason and not entry.reason)) and entry.reason is not Reason.COPY:
+            message = (
+                "its front matter is not valid YAML or metadata, or does not start on the first "
+                f"line. Check '{min(unread or wishes)}'"
+            )
+            outcome = "; the page is left out" if wished.reason else ""
+            self.problems.warn("bad-front-matter", message + outcome, entry.origin)
+        if wished.reason:
+            entry.enabled = entry.enabled and wished.enabled
+            entry.leave_out(wished.reason, wished.detail)
 
     def link_translations(self, versions: Sequence[tuple[Entry, str]]) -> None:
         """Make the versions of one page, each with the host's name for its language, alternates."""
