@@ -14,6 +14,8 @@ ColumnReader = Callable[[Sequence[Any]], list[Any]]
 OnError = Callable[[int, Any, Exception], Any]
 
 NO_VALUE = PLACEHOLDERS | {"", "0000-00-00", "0000-00-00 00:00:00"}
+# In a column that can keep a row out, a failed lookup is not an empty cell.
+NO_WISH = NO_VALUE - {"#N/A"}
 _NEVER_BLANK = {int, bool, date, datetime}
 _PIECES = 16
 

@@ -1,11 +1,19 @@
 """Give every value its one clean form, a column at a time. A bad one is a warning."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
-from sitemapng.collect.columns import NO_VALUE, ColumnReader, each, each_distinct, read_column
+from sitemapng.collect.columns import (
+    NO_VALUE,
+    NO_WISH,
+    ColumnReader,
+    each,
+    each_distinct,
+    read_column,
+)
 from sitemapng.collect.media import clean_media
 from sitemapng.collect.remarks import Remarks, is_blank
 from sitemapng.collect.verdicts import apply_verdicts
@@ -34,6 +42,8 @@ _READERS: dict[str, ColumnReader] = {
     "size": each(values.clean_count),
     "content_hash": each(values.clean_text),
 }
+# A page can well be titled NULL or NaN.
+_BLANKS = {"title": frozenset({"", "#N/A"}), "enabled": NO_WISH, "robots": NO_WISH}
 _FURTHEST_ZONE = timedelta(hours=14)
 
 
@@ -53,6 +63,7 @@ class FieldCleaner:
         batch = Batch(own | {name: given[name] for name in given if name in BLANK_FIELDS})
         remarks = Remarks(batch)
         unusable = self._clean_urls(batch)
+        _warn_of_fragments(given["url"], batch, remarks)
         self._clean_fields(batch, given, remarks)
         apply_verdicts(batch, given | batch.columns, remarks)
         invalid = [
@@ -82,8 +93,7 @@ class FieldCleaner:
             "alternates": partial(extensions.clean_alternates, base=self._context.base),
         }
         for field in filter(given.__contains__, readers):
-            # A page can well be titled NULL or NaN.
-            blanks = frozenset({""}) if field == "title" else NO_VALUE
+            blanks = _BLANKS.get(field, NO_VALUE)
             on_error = partial(_bad_value, batch, remarks, field)
             batch.columns[field] = read_column(
                 given[field], readers[field], on_error, self._defaults[field], blanks
@@ -111,10 +121,24 @@ class FieldCleaner:
         return dates
 
 
+def _warn_of_fragments(given: Sequence[Any], batch: Batch, remarks: Remarks) -> None:
+    """No rule can tell the anchor in `/faq#top` from the slug in `/c#-book`."""
+    with suppress(TypeError):  # A URL that is no text has its own warning.
+        if "#" not in "".join(given):
+            return
+    for row, url in enumerate(given):
+        if isinstance(url, str) and "#" in url:
+            message = (
+                f"'{for_display(url)}' is cut at its #, and read as {batch['url'][row]}. If the # "
+                "is part of the page's name, write it as %23. Otherwise, remove the anchor."
+            )
+            remarks.warn(row, "fragment", message)
+
+
 def _bad_value(
     batch: Batch, remarks: Remarks, field: str, row: int, value: object, error: Exception
 ) -> bool | None:
-    if is_blank(value):
+    if is_blank(value) and not str(value).strip().startswith("#"):
         return None
     if field == "enabled":
         remarks.unclear(field, row, value, error)

@@ -10,7 +10,6 @@ from sitemapng.model.batch import Columns, Same
 from sitemapng.model.cells import is_surely_url
 from sitemapng.model.entry import ROW_FIELDS
 from sitemapng.model.problems import Problems, SitemapError, nearest
-from sitemapng.model.regexes import lazy_regex
 from sitemapng.model.showing import for_display
 
 _FIELDS = {name.replace("_", ""): name for name in ROW_FIELDS} | {
@@ -22,18 +21,23 @@ _FIELDS = {name.replace("_", ""): name for name in ROW_FIELDS} | {
     "language": "lang",
     "locale": "lang",
 }
-# What crawlers and search consoles say of a URL. These are no fields, but can keep a row out.
+# What authors, crawlers and search consoles say of a URL. These are no fields, but can keep it out.
 _VERDICTS = {
+    "private": "private",
+    "isprivate": "private",
+    "draft": "draft",
+    "isdraft": "draft",
+    "status": "status",
     "noindex": "noindex",
     "isnoindex": "noindex",
     "indexability": "indexable",
     "indexable": "indexable",
     "isindexablepage": "indexable",
     "indexabilitystatus": "why_not_indexable",
-    "statuscode": "status",
-    "httpstatus": "status",
-    "httpstatuscode": "status",
-    "responsecode": "status",
+    "statuscode": "status_code",
+    "httpstatus": "status_code",
+    "httpstatuscode": "status_code",
+    "responsecode": "status_code",
     "metarobots": "meta robots",
     "metarobots1": "meta robots",
     "xrobotstag": "X-Robots-Tag",
@@ -43,7 +47,7 @@ _VERDICTS = {
 _MAYBE_URL = ("address", "page", "pages", "toppages", "pageurl", "landingpage", "link", "permalink")
 # Rows that each have other names must not fill the memory.
 _MAX_KNOWN = 1_000
-_STATUS = lazy_regex(r"\s*[2-5][0-5]\d\b")
+_NOT_IN_NAME = re.compile(r"[\W_]")
 
 
 def field_for(column: object) -> str | None:
@@ -63,6 +67,20 @@ def url_column(header: Sequence[object], below: Sequence[object] = ()) -> int | 
     return next(chain(sure, likely), None)
 
 
+def is_later_header(cells: Sequence[str], below: Sequence[str], urls_at: int) -> bool:
+    """Whether a row within a table names columns. A lone `link` can be a URL or a note."""
+    if any(map(is_surely_url, cells)):
+        return False
+    names = list(map(_squeezed, cells))
+    known = {name for name in names if name in _FIELDS or name in _VERDICTS or name in _MAYBE_URL}
+    for at, name in enumerate(names):
+        if (is_sure := _FIELDS.get(name) == "url") or name in _MAYBE_URL:
+            heads_urls = at < len(below) and is_surely_url(below[at].strip())
+            if len(known) > 1 or (is_sure if at == urls_at else heads_urls):
+                return True
+    return False
+
+
 class RowReader:
     """Makes columns of one source's rows. Their values are checked later, by the pipeline."""
 
@@ -77,10 +95,6 @@ class RowReader:
         fields = [field_for(name) or _VERDICTS.get(_squeezed(name)) for name in header]
         if (at := url_column(header, below)) is not None:
             fields[at] = "url"
-        # A bare `Status` can as well hold "OK" or "published".
-        for at, (name, cell) in enumerate(zip(header, below, strict=False)):
-            if _squeezed(name) == "status" and "status" not in fields and _STATUS.match(str(cell)):
-                fields[at] = "status"
         for field in filter(None, fields):
             if fields.count(field) > 1:
                 both = " and ".join(
@@ -88,7 +102,7 @@ class RowReader:
                 )
                 raise SitemapError(f"{self.source}: the columns {both} both mean '{field}'")
         # A crawler's export has dozens of other columns, and nobody has mistyped them.
-        if "status" not in fields and "indexable" not in fields:
+        if "status_code" not in fields and "indexable" not in fields:
             for name, own in zip(header, fields, strict=True):
                 if own is None and str(name).strip() and name not in self._ignored:
                     self._tell_of_ignored(name)
@@ -132,11 +146,10 @@ class RowReader:
         self, text: str, number: int, advice: str = "If it is a URL, start it with / or ./"
     ) -> None:
         """A title or a total, taken as a relative URL, would be a dead one."""
-        self._problems.warn(
-            "not-a-url",
-            f"'{for_display(text)}' is skipped. {advice}",
-            f"{self.source}, row {number}",
-        )
+        self.warn("not-a-url", f"'{for_display(text)}' is skipped. {advice}", number)
+
+    def warn(self, code: str, message: str, number: int) -> None:
+        self._problems.warn(code, message, f"{self.source}, row {number}")
 
     def _fields_of(
         self, names: tuple[object, ...], first: Callable[[object], object]
@@ -169,4 +182,4 @@ class RowReader:
 
 
 def _squeezed(name: object) -> str:
-    return re.sub(r"[\W_]", "", str(name)).lower()
+    return _NOT_IN_NAME.sub("", str(name)).lower()

@@ -13,15 +13,16 @@ from sitemapng.model.problems import SitemapError
 from sitemapng.model.rows import RowReader
 from sitemapng.providers.lists.table import (
     HEADER_ROWS,
+    SEPARATORS,
     Records,
     TableReader,
     is_header,
+    refuse_header,
     several_cells,
 )
 
 MAX_LINE_CHARACTERS = 4_000_000
 _MAX_HEADER_CHARACTERS = 200_000
-_SEPARATORS = ",;\t|"
 _NOTHING_BUT_A_URL = re.compile(r"(?:https?:/)?/[^\s,;|]*")
 
 
@@ -62,6 +63,8 @@ def _url_in(line: str, number: int, rows: RowReader) -> str | None:
     # With no header to vouch for it, a bare word is a heading.
     if may_be_url(text) and ("/" in text or "." in text):
         return text
+    if any(separator in text for separator in SEPARATORS):
+        refuse_header(rows.source, number, [text], (), 0)
     rows.skip(text, number)
     return None
 
@@ -78,9 +81,9 @@ def _find_header(top: list[str], *, is_csv: bool) -> tuple[int, str] | None:
     """The number of the line that names a column of URLs, and its separator."""
     found, most = None, 0
     for number, line in enumerate(top[:HEADER_ROWS], 1):
-        if len(line) > _MAX_HEADER_CHARACTERS or not line.strip(_SEPARATORS + " "):
+        if len(line) > _MAX_HEADER_CHARACTERS or not line.strip(SEPARATORS + " "):
             continue
-        splits = {sep: _cells(line, sep) for sep in _SEPARATORS}
+        splits = {sep: _cells(line, sep) for sep in SEPARATORS}
         widths = {
             sep: sum(map(bool, cells))
             for sep, cells in splits.items()
@@ -100,7 +103,7 @@ def _find_header(top: list[str], *, is_csv: bool) -> tuple[int, str] | None:
 
 
 def _row_below(top: list[str], number: int, separator: str) -> list[str]:
-    below = (line for line in top[number:] if line.strip(_SEPARATORS + " "))
+    below = (line for line in top[number:] if line.strip(SEPARATORS + " "))
     return _cells(next(below, "")[:_MAX_HEADER_CHARACTERS], separator)
 
 

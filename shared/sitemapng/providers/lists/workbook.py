@@ -2,16 +2,16 @@
 
 import warnings
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
-from datetime import datetime, time
 from itertools import chain, islice
 from typing import IO, Any
 
 from sitemapng.model.batch import Columns
-from sitemapng.model.cells import is_surely_url
+from sitemapng.model.cells import is_surely_url, may_be_url
 from sitemapng.model.problems import MissingExtraError, Problems, SitemapError, suggest
-from sitemapng.model.rows import RowReader
+from sitemapng.model.rows import RowReader, url_column
+from sitemapng.providers.lists.sheet import Sheet
 from sitemapng.providers.lists.table import HEADER_ROWS, TableReader, is_header
 from sitemapng.providers.lists.text import read_lines
 from sitemapng.storage.batches import batched
@@ -28,34 +28,39 @@ def read_workbook(
         raise MissingExtraError("reading a workbook", "xlsx") from None
 
     try:
-        if sum(part.file_size for part in zipfile.ZipFile(stream).infolist()) > MAX_UNPACKED_BYTES:
+        archive = zipfile.ZipFile(stream)
+        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise SitemapError(
                 f"{name} unpacks to over {MAX_UNPACKED_BYTES >> 30} GiB. Save it as CSV."
             )
         # It warns of styles and extensions, which a list does not need.
         with warnings.catch_warnings(action="ignore"):
             workbook = load_workbook(stream, read_only=True, data_only=True)
-            chosen = _chosen_sheet(workbook.worksheets, name, sheet)
+            chosen = _chosen_sheet(workbook.worksheets, archive, name, sheet)
         with closing(workbook):
-            yield from _read_sheet(_rows(chosen), RowReader(name, problems))
+            yield from _read_sheet(chosen, RowReader(name, problems))
     except (zipfile.BadZipFile, KeyError, OSError, SyntaxError, ValueError):
         raise SitemapError(
             f"{name} is not a valid .xlsx workbook. Save it again as .xlsx or as CSV."
         ) from None
 
 
-def _chosen_sheet(sheets: list[Any], name: str, wanted: str | None) -> Any:
+def _chosen_sheet(
+    sheets: list[Any], archive: zipfile.ZipFile, name: str, wanted: str | None
+) -> Sheet:
     if wanted is not None:
         for sheet in sheets:
             if sheet.title.lower() == wanted.lower():
-                return sheet
+                return Sheet(sheet, archive)
         raise SitemapError(
             f"{name} has no sheet '{wanted}'. {suggest(wanted, (s.title for s in sheets))}"
         )
-    visible = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
-    tops = [(sheet, list(islice(_rows(sheet), HEADER_ROWS))) for sheet in visible]
-    found = [sheet for sheet, top in tops if _header_in(top) is not None]
-    found = found or [sheet for sheet, top in tops if any(map(is_surely_url, chain(*top)))]
+    visible = [Sheet(sheet, archive) for sheet in sheets if sheet.sheet_state == "visible"]
+    tops = [(sheet, list(islice(sheet.rows(), HEADER_ROWS))) for sheet in visible]
+    found = [sheet for sheet, top in tops if _header_in(sheet, top) is not None]
+    found = found or [
+        sheet for sheet, top in tops if any(map(is_surely_url, chain(*_linked(sheet, top))))
+    ]
     if len(found) > 1:
         titles = " and ".join(f"'{sheet.title}'" for sheet in found)
         raise SitemapError(
@@ -68,38 +73,49 @@ def _chosen_sheet(sheets: list[Any], name: str, wanted: str | None) -> Any:
     return found[0]
 
 
-def _read_sheet(cells: Iterator[list[str]], rows: RowReader) -> Iterator[Columns]:
+def _read_sheet(sheet: Sheet, rows: RowReader) -> Iterator[Columns]:
+    cells = sheet.rows()
     top = list(islice(cells, HEADER_ROWS))
-    header = _header_in(top)
+    header = _header_in(sheet, top)
     numbered = batched(enumerate(chain(top, cells), 1))
     if header is None:
         for batch in numbered:
-            yield read_lines(["\t".join(filter(None, row)) for _, row in batch], batch[0][0], rows)
+            linked = _linked(sheet, [row for _, row in batch], start := batch[0][0])
+            yield read_lines(["\t".join(filter(None, row)) for row in linked], start, rows)
         return
     kept = ([pair for pair in batch if pair[0] > header] for batch in numbered)
     records = (([at for at, _ in batch], [row for _, row in batch]) for batch in kept)
-    yield from TableReader(rows, separator="").read(records, _row_below(top, header))
+    below = _row_below(_linked(sheet, top), header)
+    yield from TableReader(rows, "", sheet.links).read(records, below)
 
 
-def _header_in(top: list[list[str]]) -> int | None:
-    """A title can read "URLs" too, so the widest header wins."""
-    headers = [at for at, cells in enumerate(top) if is_header(cells, _row_below(top, at))]
-    return max(headers, key=lambda at: sum(map(bool, top[at])), default=None)
+def _header_in(sheet: Sheet, top: list[list[str]]) -> int | None:
+    """A title can read "URLs" too, so it gives way to a wider header above the first URL."""
+    linked = _linked(sheet, top)
+    found, column = None, None
+    for at, cells in enumerate(top):
+        below = _row_below(linked, at)
+        if is_header(cells, below):
+            if found is None or sum(map(bool, cells)) > sum(map(bool, top[found])) == 1:
+                found, column = at, url_column(cells, below)
+        elif column is None:
+            if is_surely_url(next(filter(None, cells), "")):
+                break
+        elif any(map(may_be_url, map(str.strip, linked[at][column : column + 1]))):
+            break
+    return found
 
 
 def _row_below(top: list[list[str]], at: int) -> list[str]:
     return next(filter(any, top[at + 1 :]), [])
 
 
-def _rows(sheet: Any) -> Iterator[list[str]]:
-    # Some programs state a wrong size, and rows past it would be lost.
-    sheet.reset_dimensions()
-    rows: Iterable[tuple[object, ...]] = sheet.iter_rows(values_only=True)
-    return (list(map(_text, row)) for row in rows)
-
-
-def _text(value: object) -> str:
-    # A workbook stores a bare day as its midnight.
-    if isinstance(value, datetime) and value.time() == time.min:
-        return value.date().isoformat()
-    return "" if value is None else str(value)
+def _linked(sheet: Sheet, rows: list[list[str]], start: int = 1) -> list[list[str]]:
+    """The rows with a link in place of each label, for when no header says which cells count."""
+    return [
+        [
+            sheet.links.get((number, at), text) if text and not is_surely_url(text) else text
+            for at, text in enumerate(cells)
+        ]
+        for number, cells in enumerate(rows, start)
+    ]
