@@ -10,7 +10,7 @@ from sitemapng.audit import render
 from sitemapng.cli.check import allow_host_option, echo_json
 from sitemapng.cli.options import base_url_option, check_percent
 from sitemapng.cli.reporting import say
-from sitemapng.model.failures import system_errors_explained
+from sitemapng.model.failures import system_errors_explained, writing_to
 from sitemapng.model.options import percent
 from sitemapng.model.problems import SitemapError
 from sitemapng.model.showing import printable
@@ -66,7 +66,7 @@ def diff(
         old, new, base_url=base_url, allow_hosts=allow_hosts, allow_broken_old=allow_broken_old
     )
     if save:
-        with system_errors_explained():
+        with system_errors_explained(), writing_to(save):
             save.write_bytes(msgspec.json.format(msgspec.json.encode(result)) + b"\n")
     if as_json:
         echo_json(result)

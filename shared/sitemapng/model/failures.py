@@ -1,8 +1,10 @@
 """Turn what goes wrong in a run into a message for its user."""
 
+import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from sitemapng.model.problems import SitemapError
 
@@ -32,6 +34,40 @@ def system_errors_explained() -> Iterator[None]:
         yield
     except OSError as error:
         raise SitemapError(_describe(error)) from error
+
+
+@contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    """The error of a write or a sync, such as a full disk, names no path by itself."""
+    try:
+        yield
+    except OSError as error:
+        error.filename = error.filename or str(path)
+        raise
+
+
+class OutputFile(io.BufferedWriter):
+    """A file whose errors name it, whoever writes to it."""
+
+    def __init__(self, path: Path, mode: str) -> None:
+        super().__init__(path.open(mode, buffering=0))
+        self._path = path
+
+    def write(self, data: Any) -> int:
+        # Some writers call this for each URL, and a `try` costs nothing.
+        try:
+            return super().write(data)
+        except OSError:
+            with writing_to(self._path):
+                raise
+
+    def close(self) -> None:
+        with writing_to(self._path):
+            super().close()
+
+    def flush(self) -> None:
+        with writing_to(self._path):
+            super().flush()
 
 
 def _describe(error: OSError) -> str:

@@ -11,6 +11,7 @@ from hashlib import file_digest
 from pathlib import Path
 
 from sitemapng.model import limits
+from sitemapng.model.failures import writing_to
 from sitemapng.model.problems import Problems
 from sitemapng.publish.staged import JOURNAL, STAND_IN, StagedFileSet
 from sitemapng.sitemaps.ownership import (
@@ -100,7 +101,7 @@ class Claims:
                     and is_marked(path, name)
                     and path.stat().st_size + len(note) <= limits.MAX_BYTES
                 ):
-                    with path.open("ab") as stream:
+                    with writing_to(path), path.open("ab") as stream:
                         stream.write(note)
 
     def _read_note(self, name: str) -> None:

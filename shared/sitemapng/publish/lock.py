@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from sitemapng.model.failures import writing_to
+
 _SECONDS_BETWEEN_TRIES = 0.05
 # The thread and folder of each lock that this process holds.
 _held: set[tuple[int, Path]] = set()
@@ -61,11 +63,29 @@ if sys.platform == "win32":
 else:
     import fcntl
 
+    # NFS gives the last one, since it locks only what is open for writing, and no folder can be.
+    _NO_LOCKS = (
+        errno.ENOLCK,
+        errno.ENOTSUP,
+        errno.EOPNOTSUPP,
+        errno.ENOSYS,
+        errno.EINVAL,
+        errno.EBADF,
+    )
+
+    def _flock(lock: int, operation: int) -> None:
+        """On a file system without locks, everyone has their turn at once."""
+        try:
+            fcntl.flock(lock, operation)
+        except OSError as error:
+            if error.errno not in _NO_LOCKS:
+                raise
+
     def _try_lock(folder: Path) -> int | None:
         with suppress(BlockingIOError, FileNotFoundError), ExitStack() as on_failure:
             lock = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
             on_failure.callback(os.close, lock)
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            _flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             # The last holder may have removed the folder just now.
             if os.path.samestat(os.fstat(lock), folder.stat()):
                 on_failure.pop_all()
@@ -74,14 +94,15 @@ else:
 
     def _unlock(lock: int) -> None:
         # Closing is not enough while a forked process shares the descriptor.
-        fcntl.flock(lock, fcntl.LOCK_UN)
+        _flock(lock, fcntl.LOCK_UN)
         os.close(lock)
 
     def sync_folder(folder: Path) -> None:
         """Make the renames so far survive a power cut."""
         descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
         try:
-            os.fsync(descriptor)
+            with writing_to(folder):
+                os.fsync(descriptor)
         except OSError as error:
             # Network and shared folders often cannot.
             if error.errno not in (errno.EINVAL, errno.ENOTSUP):

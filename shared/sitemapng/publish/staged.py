@@ -12,6 +12,7 @@ from typing import BinaryIO, Self
 
 from msgspec import Struct
 
+from sitemapng.model.failures import OutputFile, writing_to
 from sitemapng.model.problems import SitemapError
 from sitemapng.model.regexes import lazy_regex
 from sitemapng.publish.lock import sync_folder, turn
@@ -144,7 +145,7 @@ class StagedFileSet(FileSet):
         if Path(name).name != name or name in ("", ".."):
             raise SitemapError(f"'{name}' is not a plain file name")
         self._staged[name] = self._new_temporary()
-        self._streams[name] = self._staged[name].open("xb")
+        self._streams[name] = OutputFile(self._staged[name], "xb")
         return self._streams[name]
 
     def _remove(self, name: str) -> None:
@@ -157,7 +158,8 @@ class StagedFileSet(FileSet):
 
     def _stage(self, content: bytes) -> Path:
         path = self._new_temporary()
-        path.write_bytes(content)
+        with writing_to(path):
+            path.write_bytes(content)
         _sync(path)
         return path
 
@@ -246,5 +248,5 @@ class StagedFileSet(FileSet):
 
 
 def _sync(path: Path) -> None:
-    with path.open("r+b") as stream:
+    with writing_to(path), path.open("r+b") as stream:
         os.fsync(stream.fileno())

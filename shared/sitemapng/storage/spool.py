@@ -4,14 +4,17 @@ import os
 import sys
 from array import array
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import repeat
-from tempfile import SpooledTemporaryFile
+from tempfile import SpooledTemporaryFile, gettempdir
 from typing import Any, Generic, TypeVar
+from weakref import WeakSet
 
 from msgspec import msgpack
+
+from sitemapng.model.problems import SitemapError
 
 _Key = TypeVar("_Key", bound=Hashable)
 _Item = TypeVar("_Item")
@@ -24,9 +27,48 @@ _encode_into = msgpack.Encoder().encode_into
 _AT_THE_END = -1
 
 
-def scratch_file() -> "SpooledTemporaryFile[bytes]":
+class _ScratchFile(SpooledTemporaryFile[bytes]):
+    def rollover(self) -> None:
+        with self._writing():
+            super().rollover()
+        _on_disk.add(self)
+
+    def write(self, data: Any) -> int:
+        with self._writing():
+            return super().write(data)
+
+    def writelines(self, blocks: Iterable[Any]) -> None:
+        with self._writing():
+            super().writelines(blocks)
+
+    def close(self) -> None:
+        # A full disk fails the last flush again, and nobody will read those bytes.
+        with suppress(OSError):
+            super().close()
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+            self.flush()
+        except OSError as error:
+            raise SitemapError(
+                f"the temporary folder {gettempdir()} cannot be written: {error.strerror}. "
+                "Set TMPDIR to another folder."
+            ) from error
+
+
+_on_disk: WeakSet[_ScratchFile] = WeakSet()
+
+
+def scratch_file() -> SpooledTemporaryFile[bytes]:
     """A file with no name, so that a killed process leaves nothing behind."""
-    return SpooledTemporaryFile(_IN_MEMORY_BYTES)
+    return _ScratchFile(_IN_MEMORY_BYTES)
+
+
+def scratch_descriptors() -> list[int]:
+    """Those of the scratch files that a worker may have to read."""
+    return [file.fileno() for file in _on_disk if not file.closed]
 
 
 def append_each(
@@ -92,7 +134,6 @@ class Spool(Generic[_Key, _Item]):
             self._blocks[key].extend((self._end, len(block)))
             self._end += len(block)
         self._file.writelines(self._waiting.values())
-        self._file.flush()
         self._waiting.clear()
         self._waiting_bytes = 0
 
@@ -118,9 +159,7 @@ class Spool(Generic[_Key, _Item]):
 
     def close(self) -> None:
         self._waiting.clear()
-        # A full disk fails the last flush again, and nobody will read those bytes.
-        with suppress(OSError):
-            self._file.close()
+        self._file.close()
 
     def _read(self, start: int, size: int) -> bytes:
         if sys.platform == "win32":
