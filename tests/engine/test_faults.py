@@ -5,6 +5,7 @@ import gzip
 import io
 import itertools
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -14,9 +15,10 @@ from pathlib import Path
 
 import pytest
 
+from remotes import clone
 from sitemapng import SitemapError
 from sitemapng.dates.ledger import Ledger
-from support import BASE, dump, parts, run, sitemapng, snapshot, urls, write_files
+from support import BASE, commit, dump, parts, run, sitemapng, snapshot, urls, write_files
 
 NOW = datetime(2024, 5, 1, tzinfo=UTC)
 TEXT = {"writers": {"text": {"type": "text"}}}
@@ -198,6 +200,68 @@ def test_a_really_full_or_read_only_disk(tmp_path, harm, message):
     script = f"{small} && cp -a out before && {harm} && {large}; s=$?; cp -a out after; exit $s"
     assert message in in_mount(lists(tmp_path, a=10, b=5000), script).stderr
     assert snapshot(tmp_path / "after") == snapshot(tmp_path / "before") != {}
+
+
+@pytest.mark.privileged
+@pytest.mark.parametrize(
+    ("command", "options"),
+    [
+        ("sitemapng dump out", ""),
+        ("sitemapng dump public", 'ledger = "out/ledger.jsonl"'),
+        ("sitemapng dump public", 'writers.b = { type = "text", output = "out" }'),
+        ("sitemapng run", 'state_dir = "out"'),
+        ("TMPDIR=out sitemapng dump public", ""),
+        ("TMPDIR=out sitemapng run", ""),
+        ("sitemapng run && TMPDIR=out sitemapng export public", ""),
+        ("sitemapng dump public && TMPDIR=out sitemapng check public/sitemap.xml", ""),
+        (
+            "sitemapng dump a --from a.txt && sitemapng dump b && sitemapng diff a b --save out/d",
+            "",
+        ),
+    ],
+)
+def test_a_full_disk_is_named(tmp_path, command, options):
+    config = f"""
+        base_url = "{BASE}"
+        providers.rows = {{ type = "list", path = "rows.csv" }}
+        writers.a.type = "xml"
+        {options}
+    """
+    rows = "".join(f"/{'long-' * 120}{number},{number}\n" for number in range(30_000))
+    files = {"sitemapng.toml": config, "rows.csv": f"url,content_hash\n{rows}", "a.txt": "/a"}
+    error = in_mount(write_files(tmp_path, files), command).stderr.splitlines()[-1]
+    assert re.search(r"[ /]out\b.*(No space left on device|disk is full)", error), error
+    assert ("TMPDIR" in error) == ("TMPDIR" in command)
+
+
+@pytest.mark.privileged
+def test_a_temporary_folder_that_cannot_hold_the_history_is_named(tmp_path):
+    names = {f"files/{os.urandom(40).hex()}": "" for _ in range(2000)}
+    page = {"sitemapng.toml": f'base_url = "{BASE}"\nrequire_dates = true', "pages/a.html": "A"}
+    commit(tmp_path / "origin", "2024-01-01T10:00:00Z", names | page)
+    commit(tmp_path / "origin", "2024-02-01T10:00:00Z")
+    checkout = clone(tmp_path / "origin", tmp_path / "clone")
+    log = in_mount(checkout, "CI=1 TMPDIR=out sitemapng dump public --from pages").stderr
+    assert f"the temporary folder {checkout / 'out'} is full" in log
+
+
+def test_a_disk_that_is_found_full_only_by_a_sync_is_named(tmp_path, monkeypatch):
+    def fsync(descriptor):
+        raise OSError(errno.EDQUOT, "Disk quota exceeded")
+
+    monkeypatch.setattr(os, "fsync", fsync)
+    with pytest.raises(SitemapError, match="/out: Disk quota exceeded"):
+        dump(tmp_path, ["/a"])
+
+
+@pytest.mark.parametrize("name", ["ENOLCK", "ENOTSUP", "ENOSYS", "EINVAL", "EBADF"])
+def test_a_file_system_without_locks_is_published_to(tmp_path, monkeypatch, name):
+    def flock(descriptor, operation):
+        raise OSError(getattr(errno, name), name)
+
+    monkeypatch.setattr("fcntl.flock", flock)
+    assert dump(tmp_path, ["/a"], ledger="state/ledger.jsonl") == []
+    assert urls(tmp_path / "out/sitemap.xml") == [f"{BASE}a"]
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

@@ -262,3 +262,38 @@ def test_the_clones_ssh_command_is_used(tmp_path, origin):
 def test_a_bad_value_of_the_option_names_the_good_ones():
     with pytest.raises(SitemapError, match=r"cannot be 'always'\. Choose from: ci, false, true"):
         parse_config({"fetch_history": "always"})
+
+
+@pytest.mark.parametrize("password", [TOKEN, "expired"])
+@pytest.mark.parametrize("scope", ["all", "URL"])
+@pytest.mark.parametrize("kind", ["name", "path", "shell"])
+def test_a_credential_helper_is_only_asked_to_get(tmp_path, origin, kind, scope, password):
+    store, calls = tmp_path / "the store", tmp_path / "calls"
+    script = f'#!/bin/sh\necho "$@" >> {calls}\nexec git credential-store --file "{store}" "$@"\n'
+    program = write_files(tmp_path, {"helper": script}) / "helper"
+    program.chmod(0o755)
+    helper = {"name": f"store --file '{store}'", "path": program, "shell": f"!sh {program}"}[kind]
+    with git_server(tmp_path, private=True) as server:
+        # To store this login again would move it to the top.
+        login = server.url.replace("//", f"//x-access-token:{password}@").rstrip("/")
+        store.write_text(before := f"https://someone:else@example.org\n{login}\n")
+        checkout = clone(origin, tmp_path / "clone", url=server.url + "origin")
+        name = f"credential.{server.url}.helper" if scope == "URL" else "credential.helper"
+        # An empty value takes back the helpers before it.
+        for value in (f"!echo dropped >> {calls}", "", f"store --file {tmp_path}/other", helper):
+            git(checkout, "config", "--add", name, value)
+        found, _ = publish(checkout)
+    assert found == (TRUE_DATES if password == TOKEN else NO_DATES)
+    assert store.read_text() == before
+    assert not (tmp_path / "other").exists()
+    assert kind == "name" or set(calls.read_text().split()) == {"get"}
+
+
+def test_a_file_of_cookies_is_only_read(tmp_path, origin):
+    cookies = write_files(tmp_path, {"cookies": "# Mine\n"}) / "cookies"
+    with git_server(tmp_path) as server:
+        checkout = clone(origin, tmp_path / "clone", url=server.url + "origin")
+        git(checkout, "config", "http.cookieFile", cookies)
+        git(checkout, "config", f"http.{server.url}.saveCookies", "true")
+        assert publish(checkout) == (TRUE_DATES, [])
+    assert cookies.read_text() == "# Mine\n"

@@ -10,6 +10,7 @@ import re
 import shutil
 import signal
 import subprocess
+import sys
 import time
 from contextlib import suppress
 from threading import Lock, Thread
@@ -41,6 +42,18 @@ _REFUSED = lazy_regex(
     rb"Authentication failed|could not read (Username|Password)|error: 40[13]|Permission denied"
     rb"|Host key verification failed|unable to get password"
 )
+# A process that is killed cannot clean up, so a shell waits for its input to end, and does it then.
+# The last line of that input is git's process group, or is empty if git is not running.
+_CLEANER = """
+trap '' HUP INT TERM
+while read -r line; do group=$line; done
+[ -z "$group" ] || kill -s KILL -- "-$group"
+rm -rf -- "$1" || { sleep 1; rm -rf -- "$1"; }
+"""
+# git reports itself to that shell, or it could be running before we have told of it.
+_REPORTING = ("/bin/sh", "-c", 'echo $$; exec "$@" >/dev/null', "sh")
+_HELPER = re.compile(r"credential\.(.*\.)?helper")
+_ONLY_GET = '!only_get() { [ "$1" = get ] || return 0; shift; eval "$%s"; }; only_get'
 
 
 class _FetchError(Exception):
@@ -71,6 +84,7 @@ class Fetch:
         self._deadline = time.monotonic() + timeout
         self._folder: str | None = None
         self._process: subprocess.Popen[bytes] | None = None
+        self._cleaner: subprocess.Popen[bytes] | None = None
         self._lock = Lock()
         self._closed = False
         # A build that fails never comes back to close it.
@@ -91,6 +105,9 @@ class Fetch:
         self._thread.join()
         if self._folder:
             shutil.rmtree(self._folder, ignore_errors=True)
+        if self._cleaner:
+            with self._cleaner:
+                self._cleaner.kill()
 
     def _run(self) -> None:
         try:
@@ -103,7 +120,7 @@ class Fetch:
             # Whoever reads the log meets the same error, and reports it.
             self.failure = "git cannot read the clone"
         except OSError as error:
-            self.failure = f"its temporary folder cannot be written ({error.strerror})"
+            self.failure = f"its temporary folder cannot be written ({error})"
 
     def _missing(self, settings: list[tuple[str, str]]) -> list[str]:
         """The commits whose history is needed. Another branch may be the only shallow one."""
@@ -115,10 +132,8 @@ class Fetch:
         return sorted({parent for sha in oldest.split() for parent in git.hidden_parents(sha)})
 
     def _fetch(self, commits: list[str], settings: list[tuple[str, str]]) -> Git:
-        from tempfile import mkdtemp
-
         remote = _remote(self._git, settings)
-        self._folder = folder = mkdtemp(prefix="sitemapng-history-")
+        folder = self._make_folder()
         variables = _variables(folder, settings)
         sha256 = ["--object-format=sha256"] if len(commits[0]) == 64 else []
         self._call(variables, "init", "--bare", "--template=", *sha256)
@@ -126,6 +141,8 @@ class Fetch:
         if complaint and _NO_SUCH_COMMIT.search(complaint):
             # An old server gives out only branches, and no server has a commit made in this job.
             complaint = self._call(variables, *_FETCH, remote, "+refs/heads/*:refs/heads/*")
+        if complaint and (b"No space left" in complaint or not shutil.disk_usage(folder).free):
+            raise _FetchError(f"the temporary folder {os.path.dirname(folder)} is full")
         if complaint and _REFUSED.search(complaint):
             raise _FetchError(
                 f"the remote '{remote}' requires credentials that the clone does not have"
@@ -140,10 +157,28 @@ class Fetch:
             raise _FetchError(f"the remote '{remote}' does not have it") from None
         return whole
 
+    def _make_folder(self) -> str:
+        from tempfile import gettempdir
+
+        self._folder = os.path.join(gettempdir(), f"sitemapng-history-{os.urandom(12).hex()}")
+        if sys.platform != "win32":
+            # In its own session, it survives a signal to all of the build's processes.
+            self._cleaner = subprocess.Popen(
+                ["/bin/sh", "-c", _CLEANER, "sh", self._folder],
+                bufsize=0,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+            )
+        os.mkdir(self._folder, 0o700)
+        return self._folder
+
     def _call(self, variables: dict[str, str], *arguments: str) -> bytes | None:
         """Run git on the temporary repository. If it fails, return what it said."""
         from tempfile import TemporaryFile
 
+        cleaner = self._cleaner.stdin if self._cleaner else None
         # Not a pipe, which a shared ssh connection would hold open after git has ended.
         with TemporaryFile() as complaints:
             with self._lock:
@@ -151,11 +186,11 @@ class Fetch:
                     raise _FetchError("the run ended first")
                 # Its own session has no terminal for ssh to prompt on, and can be ended whole.
                 self._process = process = subprocess.Popen(
-                    ["git", *arguments],
+                    [*(_REPORTING if cleaner else ()), "git", *arguments],
                     cwd=self._git.root,  # A remote's path can be relative.
                     env=variables,
                     stdin=subprocess.DEVNULL,
-                    stdout=subprocess.DEVNULL,
+                    stdout=cleaner or subprocess.DEVNULL,
                     stderr=complaints,
                     start_new_session=True,
                 )
@@ -165,6 +200,11 @@ class Fetch:
                 self._stop_process()
                 limit = plural(self._timeout, "second")
                 raise _FetchError(f"it took longer than {limit} (fetch_timeout)") from None
+            finally:
+                # The number of git's process group may now go to another program.
+                if cleaner:
+                    with suppress(OSError):
+                        cleaner.write(b"\n")
             complaints.seek(0)
             return (complaints.read() or b"failed") if failed else None
 
@@ -190,9 +230,16 @@ def _remote(checkout: Git, settings: list[tuple[str, str]]) -> str:
 
 def _variables(folder: str, settings: list[tuple[str, str]]) -> dict[str, str]:
     """The environment hands over the checkout's credentials, so no file or argument holds them."""
-    access = [(name, value) for name, value in settings if _ACCESS.fullmatch(name)]
-    access += [("credential.interactive", "false"), ("protocol.version", "2")]
     variables = environment() | _NEVER_PROMPT | {"GIT_DIR": folder, "LC_ALL": "C"}
+    access = []
+    for number, (name, value) in enumerate(settings):
+        # git would have a helper store a login that works, and erase one that does not.
+        if _HELPER.fullmatch(name) and value:
+            variables[own := f"SITEMAPNG_HELPER_{number}"] = f"{_helper_command(value)} get"
+            access.append((name, _ONLY_GET % own))
+        elif _ACCESS.fullmatch(name) and not name.endswith(".savecookies"):
+            access.append((name, value))
+    access += [("credential.interactive", "false"), ("protocol.version", "2")]
     # `settings` hold all of these already, and a header that is sent twice is refused.
     variables.pop("GIT_CONFIG_COUNT", None)
     variables |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
@@ -202,6 +249,13 @@ def _variables(folder: str, settings: list[tuple[str, str]]) -> dict[str, str]:
         for name, value in access
     )
     return variables | {"GIT_CONFIG_PARAMETERS": " ".join(items)}
+
+
+def _helper_command(helper: str) -> str:
+    """The shell command that git makes of a credential helper's setting."""
+    if helper.startswith(("!", "/")) or os.path.isabs(helper):
+        return helper.removeprefix("!")
+    return f"git credential-{helper}"
 
 
 def _quoted(text: str) -> str:
