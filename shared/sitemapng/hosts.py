@@ -1,6 +1,5 @@
 """For a site generator's plugin: check its options, describe its build, and publish."""
 
-import gc
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -106,12 +105,9 @@ def check_sources(config: Config, copied: Sequence[Path], rendered: Sequence[Pat
 
 def publish(config: Config, host: Host, problems: Problems) -> None:
     """Write the sitemaps of a finished build, and add the line that sums them up."""
-    # Or our many small objects set off a search for garbage among all of the host's.
-    gc.freeze()
     try:
         _publish(_for_preview(config) if host.preview else config, host, problems)
     finally:
-        gc.unfreeze()
         if host.head_start:
             host.head_start.close()
 
