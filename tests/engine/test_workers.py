@@ -9,28 +9,28 @@ from pathlib import Path
 
 import pytest
 
-from support import BASE, http_server, run, snapshot, urls, write_files
+from sites import mkdocs, mkdocs_site
+from support import BASE, http_server, run, sitemapng, snapshot, urls, write_files
 
 pytestmark = pytest.mark.skipif(
     sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="there are no workers here"
 )
 
-# In a process of its own, since the test runner has threads and so would start no worker.
+# The command, with another threshold and some code of the test's before it.
 SCRIPT = """
     import os, sys
-    from sitemapng import Pipeline, SitemapError, load_config
+    from sitemapng.cli import main
     from sitemapng.storage import workers
 
     workers.MIN_ENTRIES = int(sys.argv[1])
     forks = []
     os.register_at_fork(after_in_parent=lambda: forks.append(1))
     exec(sys.argv[2])
-    pipeline = Pipeline(load_config().replace(output="out" + sys.argv[1]))
+    sys.argv[1:] = ["dump", "out" + sys.argv[1]]
     try:
-        print(pipeline.dump().summary, *sorted(map(str, pipeline.problems)), sep="\\n")
-    except SitemapError as error:
-        print(error)
-    print(len(forks), file=sys.stderr)
+        main()
+    finally:
+        print(len(forks))
 """
 CONFIG = f"""
     base_url = "{BASE}"
@@ -61,9 +61,12 @@ def project(tmp_path):
     )
 
 
-def dump(project, threshold, prelude=""):
-    result = run(sys.executable, "dump.py", threshold, prelude, cwd=project)
-    return result.stdout, int(result.stderr)
+def dump(project, threshold, prelude="", expect=0):
+    """The messages, without progress and the folder's name, and the number of workers."""
+    result = run(sys.executable, "dump.py", threshold, prelude, cwd=project, expect=expect)
+    lines = result.stderr.replace(f"out{threshold}", "out").splitlines()
+    said = [line for line in lines if not line.startswith(("Collecting", "Settling", "Writing"))]
+    return "\n".join(sorted(said)), int(result.stdout)
 
 
 def test_workers_give_the_same_files_and_warnings_and_a_small_site_starts_none(project):
@@ -78,11 +81,11 @@ def test_workers_give_the_same_files_and_warnings_and_a_small_site_starts_none(p
 def test_a_workers_error_is_the_dumps_error(project):
     with (project / "rows.csv").open("a") as rows:
         rows.writelines(f"\n/same/{number},9000,," for number in range(701))
-    assert "the 701 URLs with the id 9000 do not fit in one file" in dump(project, 0)[0]
+    assert "the 701 URLs with the id 9000 do not fit in one file" in dump(project, 0, expect=1)[0]
 
 
 def test_a_killed_worker_fails_the_dump_and_nothing_is_published(project):
-    message, _ = dump(project, 0, "os.register_at_fork(after_in_child=lambda: os._exit(9))")
+    message, _ = dump(project, 0, "os.register_at_fork(after_in_child=lambda: os._exit(9))", 1)
     assert "a worker process was killed" in message
     assert snapshot(project / "out0") == {}
 
@@ -118,7 +121,7 @@ def test_a_full_disk_fails_the_dump_and_keeps_the_old_files(project):
     before = snapshot(project / "out0")
     write_files(project, {"rows.csv": (project / "rows.csv").read_text().replace("/c", "/d")})
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))"
-    message, forks = dump(project, 0, limit)
+    message, forks = dump(project, 0, limit, expect=1)
     assert forks and "File too large" in message
     assert snapshot(project / "out0") == before
 
@@ -160,5 +163,57 @@ def test_workers_beside_a_crawl(tmp_path):
         before = "\n".join(f"/row/{number}" for number in range(15_000))
         write_files(tmp_path, {"sitemapng.toml": config, "before.txt": before})
         (alone, _), (shared, forks) = dump(tmp_path, 20_000), dump(tmp_path, 0)
-    assert forks and shared == alone and alone.startswith("15,006 URLs listed")
+    assert forks and shared == alone and "15,006 URLs listed" in alone
     assert snapshot(tmp_path / "out0") == snapshot(tmp_path / "out20000")
+
+
+def python_provider(folder, code):
+    config = f'base_url = "{BASE}"\nproviders.rows = {{ type = "python", callable = "rows:rows" }}'
+    return write_files(folder, {"rows.py": code, "sitemapng.toml": config})
+
+
+def test_what_a_provider_closes_is_closed_though_workers_run(tmp_path):
+    rows = """
+        import fcntl, os, socket, subprocess
+
+        def rows():
+            helper = subprocess.Popen(["cat"], stdin=subprocess.PIPE)
+            ours, theirs = socket.socketpair()
+            lock = open("rows.py")
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield from (f"/{number}" for number in range(70_000))
+            assert open(f"/proc/self/task/{os.getpid()}/children").read().split()[1:]
+            for each in (helper.stdin, ours, lock):
+                each.close()
+            # Each of these waits for as long as any process has the other end open.
+            helper.wait()
+            theirs.recv(1)
+            fcntl.flock(open("rows.py"), fcntl.LOCK_EX)
+    """
+    sitemapng("dump", "out", cwd=python_provider(tmp_path, rows))
+    assert len(urls(tmp_path / "out/sitemap.xml")) == 70_000
+
+
+COUNTS_FORKS = """
+    import os
+
+    os.register_at_fork(before=lambda: open("forked", "w").close())
+
+    def rows():
+        return (f"/{number}" for number in range(40_000))
+"""
+
+
+@pytest.mark.parametrize("caller", ["command", "API", "MkDocs"])
+def test_only_the_command_forks(tmp_path, caller):
+    python_provider(tmp_path, COUNTS_FORKS)
+    if caller == "command":
+        sitemapng("dump", "site", cwd=tmp_path)
+    elif caller == "API":
+        code = "from sitemapng import *; Pipeline(load_config().replace(output='site')).dump()"
+        run(sys.executable, "-c", code, cwd=tmp_path)
+    else:
+        options = {"providers": {"rows": {"type": "python", "callable": "rows:rows"}}}
+        mkdocs(mkdocs_site(tmp_path, {"index.md": "Home"}, options))
+    assert len(urls(tmp_path / "site/sitemap.xml")) >= 40_000
+    assert (tmp_path / "forked").exists() == (caller == "command")

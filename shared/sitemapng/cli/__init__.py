@@ -1,6 +1,7 @@
 """The `sitemapng` command. Data goes to stdout, and all else to stderr."""
 
 import gc
+import io
 import signal
 import sys
 from importlib import import_module
@@ -49,8 +50,14 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.option("--traceback", is_flag=True, help="Show the Python traceback of an error.")
 @click.version_option(package_name="sitemapng")
-def commands(traceback: bool) -> None:
+@click.pass_context
+def commands(ctx: click.Context, traceback: bool) -> None:
     """Build, check, compare, submit and serve the sitemaps of any site."""
+    # A server must not fork, so only the commands that build once and end may.
+    if _COMMANDS[ctx.invoked_subcommand or ""] == "build":
+        from sitemapng.storage import workers
+
+        workers.may_fork = True
 
 
 def main() -> None:
@@ -58,4 +65,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # A batch makes thousands of small lists, and by default every 700 start a collection.
     gc.set_threshold(50_000)
+    # A URL can hold characters that the output's encoding lacks. stderr escapes them already.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     commands(sys.argv[1:], prog_name="sitemapng")

@@ -14,6 +14,7 @@ from itertools import chain
 from typing import Any, NoReturn, TypeVar
 
 from sitemapng.model.problems import SitemapError
+from sitemapng.storage.spool import scratch_descriptors
 
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
@@ -22,6 +23,9 @@ _Result = TypeVar("_Result")
 MIN_ENTRIES = 15_000
 # One process reads for all of them, and cannot keep more busy.
 _MAX_WORKERS = 4
+_STDERR = 2
+# Only the command line sets this. Anywhere else the process is someone else's.
+may_fork = False
 
 
 def in_parallel(
@@ -41,7 +45,7 @@ def in_parallel(
 
 def _usable_cores() -> int:
     # A fork needs no pickling of `work` and no import, but is safe only here, with one thread.
-    if sys.platform != "linux" or threading.active_count() > 1:
+    if not may_fork or sys.platform != "linux" or threading.active_count() > 1:
         return 1
     return min(len(os.sched_getaffinity(0)), _MAX_WORKERS)
 
@@ -53,7 +57,7 @@ def _in_workers(
     with ExitStack() as stack:
         # Making a task can take long, so it is done before waiting for a worker.
         for task in map(pickle.dumps, tasks):
-            if len(busy) < count and (worker := _started(work, busy)):
+            if len(busy) < count and (worker := _started(work)):
                 busy.append(stack.enter_context(closing(worker)))
                 results = []
             elif count := len(busy):
@@ -70,10 +74,10 @@ def _in_workers(
             yield worker.receive()
 
 
-def _started(work: Callable[[Any], object], others: Iterable["_Worker"]) -> "_Worker | None":
+def _started(work: Callable[[Any], object]) -> "_Worker | None":
     """Shared hosts limit processes and open files. Fewer workers, or none, then do the work."""
     try:
-        return _Worker(work, others)
+        return _Worker(work)
     except OSError:
         return None
 
@@ -81,13 +85,16 @@ def _started(work: Callable[[Any], object], others: Iterable["_Worker"]) -> "_Wo
 class _Worker:
     """A forked process that has one task at a time, so that neither side can block the other."""
 
-    def __init__(self, work: Callable[[Any], object], others: Iterable["_Worker"]) -> None:
+    def __init__(self, work: Callable[[Any], object]) -> None:
         with ExitStack() as theirs, ExitStack() as on_failure:
             tasks, self._tasks = _pipe(theirs, on_failure)
             self._results, results = _pipe(on_failure, theirs)
+            needed = {_STDERR, tasks.fileno(), results.fileno(), *scratch_descriptors()}
+            null = theirs.enter_context(open(os.devnull, "r+b", buffering=0)).fileno()
+            unneeded = set(map(int, os.listdir("/proc/self/fd"))) - needed
             self._process = os.fork()
             if not self._process:
-                _serve(work, tasks, results, (self, *others))
+                _serve(work, tasks, results, unneeded, null)
             on_failure.pop_all()
 
     def send(self, task: bytes) -> None:
@@ -105,16 +112,13 @@ class _Worker:
             raise result
         return result
 
-    def close_pipes(self) -> None:
-        self._results.close()
-        with suppress(OSError):
-            self._tasks.close()
-
     def close(self) -> None:
         with suppress(ProcessLookupError, ChildProcessError):
             os.kill(self._process, signal.SIGKILL)
             os.waitpid(self._process, 0)
-        self.close_pipes()
+        self._results.close()
+        with suppress(OSError):
+            self._tasks.close()
 
 
 def _pipe(reading: ExitStack, writing: ExitStack) -> tuple[BufferedReader, BufferedWriter]:
@@ -127,14 +131,16 @@ def _serve(
     work: Callable[[Any], object],
     tasks: BufferedReader,
     results: BufferedWriter,
-    inherited: Iterable[_Worker],
+    unneeded: Iterable[int],
+    null: int,
 ) -> NoReturn:
     try:
         # The parent's objects, such as a database connection, are not ours to finalise.
         gc.freeze()
-        # Or a worker would outlive a parent that is killed.
-        for worker in inherited:
-            worker.close_pipes()
+        # A pipe, socket or lock must end when the parent closes it, or dies. The numbers stay
+        # taken, since the parent's objects still refer to them.
+        for descriptor in unneeded:
+            os.dup2(null, descriptor)
         while tasks.peek(1):
             pickle.dump(_outcome(work, pickle.load(tasks)), results, pickle.HIGHEST_PROTOCOL)
             results.flush()
