@@ -2,6 +2,7 @@
 
 import re
 import sys
+import traceback
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
@@ -62,7 +63,7 @@ def read_options(settings: Mapping[str, Any]) -> tuple[Config, LegacySettings, l
     known = _known(settings.get("SITEMAP") or {}, LegacySettings, "SITEMAP", unknown)
     legacy = hosts.read_table(known, LegacySettings, "SITEMAP")
     options = settings.get("SITEMAPNG") or {}
-    folder = _settings_folder(options)
+    folder = _settings_folder(settings)
     if isinstance(options, Mapping):
         options = {name: value for name, value in options.items() if name != "enabled"}
     try:
@@ -86,11 +87,16 @@ def _known(table: object, kind: type[Settings], path: str, unknown: list[str]) -
     }
 
 
-def _settings_folder(options: object) -> Path:
-    """Pelican does not keep the path of its settings file, but does keep it as a module."""
-    if options:
-        for module in reversed(list(sys.modules.values())):
-            names = getattr(module, "__dict__", {})
-            if names.get("SITEMAPNG") == options and names.get("__file__"):
-                return Path(names["__file__"]).parent
-    return Path()
+def _settings_folder(settings: Mapping[str, Any]) -> Path:
+    """Pelican keeps the path of its settings file only among its command's arguments."""
+    for frame, _ in traceback.walk_stack(None):
+        if frame.f_globals.get("__name__") == "pelican" and "args" in frame.f_locals:
+            return Path(frame.f_locals["args"].settings or "").parent
+    # A script called read_settings(), which leaves the file as the module that holds the values.
+    modules = (getattr(module, "__dict__", {}) for module in list(sys.modules.values()))
+    found = max(
+        (names for names in modules if "SITEURL" in names or "SITEMAPNG" in names),
+        key=lambda names: sum(names[name] is settings[name] for name in names.keys() & settings),
+        default={},
+    )
+    return Path(found.get("__file__") or "").parent

@@ -1,10 +1,13 @@
 """A page's sources, the rule for posts and fetched history, in real Pelican builds."""
 
+import sys
+from pathlib import Path
+
 import pytest
 
 from remotes import IN_CI, clone, git_server
 from sites import article, eventually, pelican, pelican_site, watching
-from support import BASE, commit, dates, git
+from support import BASE, commit, dates, git, run, write_files
 
 JANUARY, FEBRUARY, MARCH, APRIL, MAY = (f"2024-0{month}-01T10:00:00Z" for month in range(1, 6))
 IGNORE = {".gitignore": "output/\n__pycache__/\n"}
@@ -108,3 +111,22 @@ def test_autoreload_never_fetches(tmp_path, origin):
         with watching(checkout, "pelican", "--autoreload"):
             eventually((checkout / "output/sitemap.xml").exists)
     assert server.requests == []
+
+
+@pytest.mark.parametrize("caller", ["command", "script"])
+@pytest.mark.parametrize("name", ["pelicanconf.py", "publishconf.py"])
+@pytest.mark.parametrize("options", [{}, {"SITEMAPNG": {"gzip": False}}], ids=["unset", "set"])
+def test_sources_are_relative_to_the_settings_file(tmp_path, options, name, caller):
+    named = {"named.md": article("named", CREATED, Sitemap='{"sources": ["data/*.csv"]}')}
+    site = pelican_site(tmp_path / "site", named, OUTPUT_PATH="output", **options)
+    imports = f"import sys\nsys.path.append({str(site)!r})\nfrom pelicanconf import *\n"
+    commit(site, JANUARY, IGNORE | {"data/prices.csv": "1", "publishconf.py": imports})
+    commit(site, FEBRUARY, {"data/prices.csv": "2"})
+    write_files(tmp_path, {"data/other.csv": "3"})
+    if caller == "command":
+        pelican(tmp_path, "--fatal", "warnings", "-s", f"site/{name}")
+    else:
+        python = Path(sys.executable).with_name("pelican").resolve().with_name("python")
+        code = f"import pelican as p; p.Pelican(p.read_settings('site/{name}')).run()"
+        run(python, "-c", code, cwd=tmp_path)
+    assert dates(site / "output/sitemap.xml")[f"{BASE}named.html"] == FEBRUARY
