@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Container
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, cast
 
 from msgspec import Meta
 from msgspec.structs import asdict
@@ -205,11 +206,19 @@ class Config(Options, frozen=True, kw_only=True):
     """Checked options, and the folder that their paths were relative to."""
 
     folder: Path
+    # The options that the user set, be it to their defaults.
+    written_names: frozenset[str] = frozenset()
+    # The folder that holds the default `state_dir`, if that is not `folder`.
+    state_parent: Path | None = None
 
     def replace(self, **changes: Any) -> "Config":
         """A copy with other values, which are checked as if they stood in the file."""
-        options = asdict(self) | changes
-        return parse_config(options, options.pop("folder"))
+        options = self.written | changes
+        return parse_config(options, options.pop("folder", self.folder))
+
+    @property
+    def written(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if name in self.written_names}
 
     @property
     def has_ledger(self) -> bool:
@@ -221,7 +230,7 @@ class Config(Options, frozen=True, kw_only=True):
 
     @property
     def state_path(self) -> Path:
-        return self.state_dir or self.folder / ".sitemapng"
+        return self.state_dir or (self.state_parent or self.folder) / ".sitemapng"
 
 
 class ProviderOptions(Settings, frozen=True, kw_only=True):
@@ -275,7 +284,18 @@ class WriterOptions(Settings, frozen=True, kw_only=True):
 def parse_config(options: object, folder: str | Path = ".") -> Config:
     """Check a table of options. Paths in it are relative to `folder`."""
     folder = Path(folder).absolute()
-    return Config(**asdict(read_settings(options, Options, folder)), folder=folder)
+    values = asdict(read_settings(options, Options, folder))
+    given = cast(dict[str, object], options)
+    written = frozenset(name for name, value in given.items() if value is not None)
+    return Config(**values, folder=folder, written_names=written)
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    """A name for an instance that takes no other's place."""
+    free, number = name, 1
+    while free in taken:
+        free = f"{name} ({(number := number + 1)})"
+    return free
 
 
 def load_config(path: str | Path = CONFIG_NAME) -> Config:

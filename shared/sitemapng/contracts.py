@@ -95,6 +95,7 @@ class Instance(Struct, Generic[_Plugin, _Common], frozen=True):
     common: _Common
     # How messages name it.
     label: str
+    type: str | None = None
 
 
 Source = Instance[Provider, ProviderOptions]

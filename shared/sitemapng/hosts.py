@@ -9,7 +9,7 @@ from typing import Literal, TypeVar
 from msgspec import Struct
 
 from sitemapng.config import Config, parse_config
-from sitemapng.contracts import Context, Progress, source
+from sitemapng.contracts import Context, source
 from sitemapng.dates.git import HeadStart
 from sitemapng.dates.watching import SourceWatcher
 from sitemapng.model.entry import Entry
@@ -27,7 +27,7 @@ from sitemapng.providers.generated import BuiltFolder, subsite_base
 from sitemapng.publish.export import Target
 from sitemapng.publish.staged import StagedFileSet
 from sitemapng.publish.theme import theme_pages, write_theme_list
-from sitemapng.sites import refuse_if_public
+from sitemapng.sites import check_sources
 from sitemapng.storage.run import Run
 
 __all__ = [
@@ -96,13 +96,6 @@ def check_value(
     check(option, _READERS[kind], value)
 
 
-def check_sources(config: Config, copied: Sequence[Path], rendered: Sequence[Path] = ()) -> None:
-    """The next build would publish any file that is `copied`, and HTML that is `rendered`."""
-    refuse_if_public("report", config.report, [*copied, *rendered])
-    if config.ledger and not config.ledger.name.startswith("."):
-        refuse_if_public("ledger", config.ledger, [*copied])
-
-
 def publish(config: Config, host: Host, problems: Problems) -> None:
     """Write the sitemaps of a finished build, and add the line that sums them up."""
     try:
@@ -112,18 +105,8 @@ def publish(config: Config, host: Host, problems: Problems) -> None:
             host.head_start.close()
 
 
-def pipeline_for(
-    config: Config,
-    host: Host,
-    problems: Problems,
-    progress: Progress = lambda stage, done: None,
-    *,
-    in_place: bool = True,
-) -> Pipeline | None:
-    """For the engine's own use. Without a base URL there is none.
-
-    Unless it works `in_place`, it only reads the host's folder, and writes to `output` alone.
-    """
+def _pipeline_for(config: Config, host: Host, problems: Problems) -> Pipeline | None:
+    """Without a base URL there is none."""
     if (base := _base(config.base_url or host.url, host.url_setting, problems)) is None:
         return None
     config = config.replace(
@@ -136,15 +119,14 @@ def pipeline_for(
     return Pipeline(
         config,
         sources=[source(host.name, host, "reading the pages"), *configured(config, "providers")],
-        target=target if in_place else None,
+        target=target,
         head_start=host.head_start,
         problems=problems,
-        progress=progress,
     )
 
 
 def _publish(config: Config, host: Host, problems: Problems) -> None:
-    if (pipeline := pipeline_for(config, host, problems)) is None:
+    if (pipeline := _pipeline_for(config, host, problems)) is None:
         return
     with pipeline.turn(), pipeline.collect() as run:
         result = pipeline.export(run)

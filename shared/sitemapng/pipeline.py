@@ -1,10 +1,11 @@
 """providers -> transforms -> screen -> merge -> alternates -> dates -> writers -> folders."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager, ExitStack, closing
 from datetime import datetime
 from functools import partial
 from itertools import chain
+from typing import Any
 
 from sitemapng.collect.canonicals import warn_of_canonicals
 from sitemapng.collect.merge import merge_twins
@@ -28,21 +29,25 @@ from sitemapng.dates.dating import Dating
 from sitemapng.dates.git import HeadStart
 from sitemapng.model.batch import Batch
 from sitemapng.model.dates import Clock, time_zone
+from sitemapng.model.entry import Entry
 from sitemapng.model.failures import blamed_on, system_errors_explained
 from sitemapng.model.options import Settings
-from sitemapng.model.problems import Problems
+from sitemapng.model.problems import Problems, SitemapError
 from sitemapng.model.urls import BaseUrl
 from sitemapng.plugins import configured
 from sitemapng.publish.export import Export, Exporter, Target
 from sitemapng.sites import Sites
 from sitemapng.storage.fileset import FileSet
 from sitemapng.storage.run import Run
+from sitemapng.zensical.options import with_project
+from sitemapng.zensical.project import Project
 
 
 class Pipeline:
     """Runs the plugin instances of a config, in order.
 
     `sources` take the place of the config's providers. `target` describes a generator's folder.
+    Without one, a Zensical project can be that generator, and then adds its options to `config`.
     """
 
     def __init__(
@@ -56,12 +61,15 @@ class Pipeline:
         problems: Problems | None = None,
         progress: Progress = lambda stage, done: None,
     ) -> None:
+        self._project = None
+        if target is None:
+            config, self._project = with_project(config)
+            target = _target_of(self._project, config) if self._project else Target()
         self.config = config
         self.problems = Problems() if problems is None else problems
         self.sources = configured(config, "providers") if sources is None else tuple(sources)
         self.transforms = configured(config, "transforms")
         self.writers = configured(config, "writers")
-        target = target or Target()
         self.sites = Sites(config, [writer.common for writer in self.writers], target.root)
         self._host_folder = target.root
         self._progress = progress
@@ -88,7 +96,9 @@ class Pipeline:
         """The rows of some sources, as clean entries."""
         for source in sources:
             base = self.sites.base_for(source.common.section)
-            yield from self._cleaned(source, source.plugin.entries, base, source.common)
+            is_folder = source.type == "filesystem"
+            rows = partial(self._read_folder, source.plugin) if is_folder else source.plugin.entries
+            yield from self._cleaned(source, rows, base, source.common)
 
     def transform(
         self, batches: Batches, transforms: Iterable[Instance[Transform, Settings]]
@@ -106,13 +116,16 @@ class Pipeline:
         `providers` names those that gave the entries, in order, if they are not our sources.
         """
         config, problems, sites = self.config, self.problems, self.sites
-        with system_errors_explained(), ExitStack() as on_failure:
+        with system_errors_explained(), ExitStack() as stack, ExitStack() as on_failure:
+            head_start = self._head_start
+            if self._project:
+                head_start = stack.enter_context(closing(HeadStart(config, self._project.docs)))
             run = on_failure.enter_context(Run(sites.main.base))
             bases = [site.base for site in sites.all]
             respeller = Respeller(config, bases)
             screen = Screen(config, sites.all, respeller)
             translations = Translations(config.x_default, bases, problems)
-            dating = Dating(config, run.base, self._clock, problems, self._head_start)
+            dating = Dating(config, run.base, self._clock, problems, head_start)
             screen.report(run.fill(self._noted(batches, dating), screen.apply), problems)
             merge_twins(run, providers or [source.name for source in self.sources], problems)
             translations.link_named(run)
@@ -133,6 +146,12 @@ class Pipeline:
     ) -> str | None:
         """Run one writer into any file set."""
         return self._exporter.write(writer, run, files)
+
+    def _read_folder(self, provider: Any, context: Context) -> Iterable[Entry]:
+        # Only a folder needs lxml.
+        from sitemapng.zensical.site import read_folder
+
+        return read_folder(provider, self._project, context)
 
     def _noted(self, batches: Batches, dating: Dating) -> Batches:
         done = 0
@@ -160,3 +179,14 @@ class Pipeline:
         )
         with blamed_on(instance.label):
             yield from normalise(rows(context), context, options, instance.label)
+
+
+def _target_of(project: Project, config: Config) -> Target:
+    if config.base_url is None:
+        raise SitemapError(
+            f"there is no base URL: set site_url in {project.path}, or pass --base-url"
+        )
+    if config.output and config.output.resolve() != project.site.resolve():
+        return Target()
+    # A site that came from MkDocs had a gzipped copy.
+    return Target(root=project.site, gzipped_copy=True, may_be_empty=True)

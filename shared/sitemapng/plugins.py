@@ -37,13 +37,19 @@ class PluginType(Struct, frozen=True):
     schema: dict[str, Any]
 
 
-def configured(config: Config, kind: Kind) -> tuple[Instance[Any, Any], ...]:
+def configured(
+    config: Config, kind: Kind, *, of_type: str | None = None
+) -> tuple[Instance[Any, Any], ...]:
     """The config's instances of one kind, in its order."""
     instances: Mapping[str, Mapping[str, Any]] = getattr(config, kind)
     if kind == "writers" and not instances:
         # The default writer needs no search through the installed packages.
         return (Instance("xml", XmlWriter(), WriterOptions(), "writer 'xml'"),)
-    return tuple(build_instance(kind, *named, config.folder) for named in instances.items())
+    return tuple(
+        build_instance(kind, name, options, config.folder)
+        for name, options in instances.items()
+        if of_type in (None, _type_of(options))
+    )
 
 
 def check_instances(config: Config) -> None:
@@ -56,8 +62,8 @@ def build_instance(
     kind: Kind, name: str, options: Mapping[str, Any], folder: Path
 ) -> Instance[Any, Any]:
     path = f"{kind}.{name}"
-    own = dict(options)
-    type_name = str(own.pop("type", "")).strip().lower()
+    own = {key: value for key, value in options.items() if key != "type"}
+    type_name = _type_of(options)
     installed = _entry_points(kind)
     if type_name not in installed:
         problem = f"cannot be '{type_name}'" if type_name else "is required"
@@ -72,6 +78,7 @@ def build_instance(
         ),
         read_settings(common, COMMON_OPTIONS[kind], folder, path),
         f"{kind.removesuffix('s')} '{name}'",
+        type_name,
     )
 
 
@@ -107,6 +114,10 @@ def options_schema() -> dict[str, Any]:
             ]
         }
     return schema
+
+
+def _type_of(options: Mapping[str, Any]) -> str:
+    return str(options.get("type", "")).strip().lower()
 
 
 @cache

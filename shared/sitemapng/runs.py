@@ -27,7 +27,7 @@ from sitemapng.transforms.rules import SWITCHES
 _FOR_WRITERS = (
     "folder", "output", "gzip", "robots", "report", "sitemap_base_url", "indexnow_key",
     "indexnow_endpoint", "state_dir", "cache_max_age", "allowed_hosts", "writers", "max_urls",
-    "include_sitemaps", "max_removed",
+    "include_sitemaps", "max_removed", "written_names", "state_parent",
 )  # fmt: skip
 # These apply after the providers have run.
 _FOR_SETTLING = ("sections", "default_language", "ledger", "publish_ledger")
@@ -37,7 +37,7 @@ def run_and_store(
     pipeline: Pipeline,
     *,
     replay: bool = False,
-    from_config: bool = True,
+    named: Instances | None = None,
     must_list: bool = False,
     project: Path | None = None,
 ) -> Run:
@@ -46,7 +46,8 @@ def run_and_store(
     A switch cannot simply be set on a stored entry: hreflang sets, the dates of pages that list
     others and the ledger all depend on what is listed. So the entries are also kept unsettled.
 
-    `project` is the config file of the Zensical project that gave the entries and the options.
+    `named` are the providers that the command line named in place of the config's, and `project`
+    is the Zensical config that it named or found.
     """
     config = pipeline.config
     refuse_if_public("state_dir", config.state_path, pipeline.sites.folders)
@@ -68,8 +69,8 @@ def run_and_store(
             "options": options_digest(config),
             "sources": _sources_digest(config),
             "shape": _shape_digest(config),
-            "providers": _digest(config.providers) if from_config else None,
-            "paths": json.encode({} if from_config else _with_paths(config.providers)),
+            "providers": None if named is not None else _digest(config.providers),
+            "paths": json.encode(_with_paths(named or {})),
             "providers' problems": given.to_json(),
             "problems": pipeline.problems.to_json(),
             "order": json.encode([source.name for source in pipeline.sources]),
@@ -92,10 +93,10 @@ def stored_project(config: Config) -> Path | None:
 
 def as_stored(config: Config) -> Config:
     """The config with what the command line gave to `run`: the base URL, files and folders."""
-    paths = json.decode(store.facts(config).get("paths", "{}"))
-    return config.replace(
-        base_url=config.base_url or stored_base(config), providers=paths or config.providers
-    )
+    facts = store.facts(config)
+    if facts["providers"] is None:
+        config = config.replace(providers=json.decode(facts["paths"]))
+    return config.replace(base_url=config.base_url or facts["base"])
 
 
 def stored_run(pipeline: Pipeline) -> Run:

@@ -1,6 +1,7 @@
 """Which base URL and which folder each provider and writer works with."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct
@@ -82,6 +83,13 @@ def _is_file(config: Config, name: str | Path) -> bool:
 
 def _path(config: Config, name: object) -> Path:
     return (config.folder / os.path.expanduser(str(name))).resolve()
+
+
+def check_sources(config: Config, copied: Sequence[Path], rendered: Sequence[Path] = ()) -> None:
+    """The next build would publish any file that is `copied`, and HTML that is `rendered`."""
+    refuse_if_public("report", config.report, [*copied, *rendered])
+    if config.ledger and not config.ledger.name.startswith("."):
+        refuse_if_public("ledger", config.ledger, [*copied])
 
 
 def refuse_if_public(option: str, path: Path | None, folders: list[Path | None]) -> None:

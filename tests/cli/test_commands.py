@@ -7,6 +7,8 @@ from contextlib import closing
 import jsonschema
 import pytest
 
+from sitemapng import load_config
+from sitemapng.web.admin.table import overview
 from support import (
     BASE,
     NS,
@@ -256,3 +258,18 @@ def test_long_work_shows_bars_on_a_terminal_and_lines_elsewhere(project, termina
     log = run(*command, cwd=project, env={"CI": "", "TERM": "xterm"}, input="").log
     assert ("\x1b[?25l" in log, "Collecting: 5\n" in log) == (terminal, not terminal)
     assert "4 URLs listed" in log
+
+
+@pytest.mark.parametrize("start", ["key=hunter", "x" * 200 + "/"])
+def test_sources_whose_names_look_alike_are_all_read(tmp_path, start):
+    write_files(tmp_path, {f"{start}{name}/u.txt": f"/{name}" for name in "abc"})
+    write_files(tmp_path, {"sitemapng.toml": f'base_url = "{BASE}"\nreport = "report.html"'})
+    sources = [f"--from={start}{name}/u.txt" for name in "abc"]
+    sitemapng("dump", "dumped", *sources, cwd=tmp_path)
+    sitemapng("run", *sources, cwd=tmp_path)
+    sitemapng("export", "exported", cwd=tmp_path)
+    for folder in ("dumped", "exported"):
+        assert urls(tmp_path / folder / "sitemap.xml") == [BASE + name for name in "abc"]
+    names = overview(load_config(tmp_path / "sitemapng.toml"))["providers"]
+    assert len(names) == 3
+    assert "hunter" not in str(names)

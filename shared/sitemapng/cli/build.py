@@ -1,8 +1,7 @@
 """dump, run and export."""
 
+import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -16,13 +15,12 @@ from sitemapng.cli.options import (
     read_config,
 )
 from sitemapng.cli.reporting import reporting, say
-from sitemapng.config import CONFIG_NAME, Config, parse_config
+from sitemapng.config import CONFIG_NAME, Config, Instances, parse_config, unused_name
 from sitemapng.model.problems import SitemapError, plural
 from sitemapng.model.showing import for_display
 from sitemapng.pipeline import Pipeline
 from sitemapng.publish.export import Export
-from sitemapng.zensical import command as zensical
-from sitemapng.zensical.project import Project, is_config
+from sitemapng.zensical.project import Project, config_in, is_config
 
 _SITEMAP_URL = re.compile(
     r"https?://[^/?#]*/[^?#]*(\.xml|sitemap[^/?#]*\.txt)(\.gz)?([?#]|$)", re.I
@@ -86,9 +84,11 @@ def dump(
     DIR is that folder. The default is the option `output` in the config.
     """
     overrides["output"] = folder and Path(folder).absolute()
-    project, config = _find_sources(config_path, sources, overrides)
-    with _pipeline(project, config, overrides) as pipeline:
-        result = pipeline.dump()
+    config, project = _find_sources(config_path, sources, overrides)
+    with reporting() as (problems, progress):
+        result = Pipeline(
+            _with_site_of(config, project), problems=problems, progress=progress
+        ).dump()
     _summarise(result)
 
 
@@ -101,13 +101,13 @@ def run(config_path: Path | None, sources: tuple[str, ...], **overrides: Any) ->
     from sitemapng.runs import run_and_store
     from sitemapng.storage.store import store_path
 
-    project, config = _find_sources(config_path, sources, overrides)
-    with _pipeline(project, config, overrides | {"state_dir": config.state_path}) as pipeline:
+    config, project = _find_sources(config_path, sources, overrides)
+    with reporting() as (problems, progress):
         collected = run_and_store(
-            pipeline,
-            from_config=not sources,
+            Pipeline(_with_site_of(config, project), problems=problems, progress=progress),
+            named=config.providers if sources else None,
             must_list=True,
-            project=project.path if project else None,
+            project=project,
         )
         collected.close()
     say(f"{collected.summary()}.\nStored in {_shown(store_path(config))}.")
@@ -125,52 +125,53 @@ def export(folder: str | None, config_path: Path | None, **overrides: Any) -> No
     from sitemapng.runs import as_stored, stored_project, stored_run
 
     overrides["output"] = folder and Path(folder).absolute()
-    config, project = _own_config(config_path, overrides), None
-    if path := stored_project(config):
-        overrides["state_dir"] = config.state_path
-        project, config = zensical.find_project(config, path)
-    with (
-        _pipeline(project, as_stored(config), overrides, collects=False) as pipeline,
-        pipeline.turn(),
-        stored_run(pipeline) as stored,
-    ):
-        result = pipeline.export(stored)
+    config = _own_config(config_path, overrides)
+    config = _with_site_of(as_stored(config), stored_project(config))
+    with reporting() as (problems, progress):
+        pipeline = Pipeline(config, problems=problems, progress=progress)
+        with pipeline.turn(), stored_run(pipeline) as stored:
+            result = pipeline.export(stored)
     _summarise(result)
 
 
 def _own_config(path: Path | None, overrides: dict[str, Any]) -> Config:
     """`--config` can name Zensical's config in place of ours."""
-    return parse_config({}) if is_config(path) else read_config(path, **overrides)
+    return parse_config(overrides) if is_config(path) else read_config(path, **overrides)
 
 
 def _find_sources(
     config_path: Path | None, sources: tuple[str, ...], overrides: dict[str, Any]
-) -> tuple[Project | None, Config]:
+) -> tuple[Config, Path | None]:
+    """The config with the providers of `--from`, and the Zensical config that the user means."""
     config = _own_config(config_path, overrides)
+    project = config_path.absolute() if config_path and is_config(config_path) else None
     if sources:
-        config = config.replace(
-            providers={for_display(source): _provider_for(source) for source in sources}
-        )
-    project, config = zensical.find_project(config, config_path if is_config(config_path) else None)
-    if not (project or config.providers):
+        site = project and os.path.realpath(Project(project).site)
+        others = [source for source in sources if os.path.realpath(source) != site]
+        config = config.replace(providers=_providers_for(others))
+    if not (project or config.providers or (project := config_in(Path.cwd()))):
         raise SitemapError(
             f"there is nothing to list: pass --from SOURCE, or add a provider to {CONFIG_NAME}"
         )
-    return project, config
+    return config, project
 
 
-@contextmanager
-def _pipeline(
-    project: Project | None, config: Config, overrides: dict[str, Any], *, collects: bool = True
-) -> Iterator[Pipeline]:
-    with reporting() as (problems, progress):
-        if project is None:
-            yield Pipeline(config, problems=problems, progress=progress)
-        else:
-            with zensical.pipeline_of(
-                project, config, overrides, problems, progress, collects=collects
-            ) as pipeline:
-                yield pipeline
+def _with_site_of(config: Config, project: Path | None) -> Config:
+    """The config with a provider for the site of a Zensical config."""
+    if project is None:
+        return config
+    site = {"type": "filesystem", "path": Project(project).site, "project": project.absolute()}
+    return config.replace(
+        providers={unused_name("zensical", config.providers): site} | config.providers
+    )
+
+
+def _providers_for(sources: list[str]) -> Instances:
+    """Names are masked and shortened, so two sources can look alike."""
+    providers: Instances = {}
+    for source in dict.fromkeys(sources):
+        providers[unused_name(for_display(source), providers)] = _provider_for(source)
+    return providers
 
 
 def _provider_for(source: str) -> dict[str, Any]:

@@ -67,6 +67,15 @@ class FilesystemProvider(Settings, frozen=True, kw_only=True):
             )
         ),
     ] = True
+    project: Annotated[
+        Path | None,
+        Meta(
+            description=(
+                "The config file of the Zensical project that built the folder. Default: the one "
+                "above the folder."
+            )
+        ),
+    ] = None
 
     def __post_init__(self) -> None:
         check("drafts", Patterns, self.drafts)

@@ -1,1 +1,1 @@
-"""Zensical runs no plugins, so `sitemapng dump` plays the part of one after its build."""
+"""Zensical runs no plugins, so a `filesystem` provider plays the part of one after its build."""

@@ -3,13 +3,16 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from sitemapng.config import parse_toml
+from sitemapng.config import Config, parse_config, parse_toml
+from sitemapng.model.languages import clean_language
 from sitemapng.model.problems import SitemapError
+from sitemapng.plugins import check_instances
 
 # In Zensical's order. It reads the last only on request, but projects do use that name.
 _CONFIG_NAMES = ("zensical.toml", "mkdocs.yml", "mkdocs.yaml", "zensical.yml")
@@ -20,18 +23,33 @@ _MAX_INHERITED = 20
 class Project:
     """Reads the config as plain data. Zensical's own reader drops the options of plugins."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, site: Path | None = None) -> None:
         self.path = path.absolute()
         self.folder = self.path.parent
         self.settings = _read_settings(self.path)
         self.docs = self.folder / str(self.settings.get("docs_dir") or "docs")
-        self.site = self.folder / str(self.settings.get("site_dir") or "site")
+        self.site = site or self.folder / str(self.settings.get("site_dir") or "site")
         self.url = str(self.settings.get("site_url") or "") or None
 
+    @cached_property
+    def options(self) -> Config:
+        """Those under `plugins.sitemapng`."""
+        table: object = next(iter(self.plugins("sitemapng", even_disabled=True)), {})
+        if isinstance(table, dict):
+            table = {name: value for name, value in table.items() if name != "enabled"}
+        try:
+            check_instances(config := parse_config(table, self.folder))
+        except SitemapError as error:
+            raise SitemapError(f"{self.path}: plugin 'sitemapng': {error}") from None
+        return config
+
     @property
-    def language(self) -> object:
+    def language(self) -> str | None:
         theme = self.settings.get("theme")
-        return (theme.get("language") if isinstance(theme, dict) else None) or "en"
+        name = theme.get("language") if isinstance(theme, dict) else None
+        with suppress(ValueError):
+            return clean_language(name or "en")
+        return None
 
     @property
     def has_directory_urls(self) -> bool:
@@ -66,25 +84,39 @@ def is_config(path: Path | None) -> bool:
     return path is not None and (path.suffix in (".yml", ".yaml") or path.name == "zensical.toml")
 
 
-def project_in(folder: Path) -> Project | None:
-    path = next((folder / name for name in _CONFIG_NAMES if (folder / name).is_file()), None)
-    return Project(path) if path else None
+def config_in(folder: Path) -> Path | None:
+    return next(_configs_in(folder), None)
 
 
-def project_of(site: Path) -> Project | None:
-    """The project that Zensical built a folder from. It lies above, as Zensical demands."""
-    if is_built(site):
-        for folder in (site := site.resolve()).parents:
-            for path in filter(Path.is_file, (folder / name for name in _CONFIG_NAMES)):
-                if (project := Project(path)).site.resolve() == site:
+def project_of(provider: Any) -> Project | None:
+    """The project that built the folder of a `filesystem` provider.
+
+    Unless the provider names it, it lies above the folder, as Zensical demands.
+    """
+    if provider.project:
+        return Project(provider.project, provider.path)
+    if is_built(provider.path):
+        site = provider.path.resolve()
+        # The site's folder can be a link that leads out of the project.
+        for folder in dict.fromkeys([*site.parents, *provider.path.parents]):
+            for project in map(Project, _configs_in(folder)):
+                if project.site.resolve() == site:
                     return project
     return None
 
 
 def is_built(site: Path) -> bool:
     """Whether it was Zensical that built the folder. A site's first page can be its own HTML."""
-    pages = (site / "404.html", site / "index.html", *islice(site.glob("*/index.html"), 5))
-    return any(page.is_file() and _GENERATOR.search(page.read_bytes()) for page in pages)
+    for page in (site / "404.html", site / "index.html", *islice(site.glob("*/index.html"), 5)):
+        # The scan reports a page that cannot be read, unless it is excluded.
+        with suppress(OSError):
+            if page.is_file() and _GENERATOR.search(page.read_bytes()):
+                return True
+    return False
+
+
+def _configs_in(folder: Path) -> Iterator[Path]:
+    return filter(os.path.isfile, (folder / name for name in _CONFIG_NAMES))
 
 
 def read_yaml(text: str | bytes, origin: object) -> dict[str, Any]:

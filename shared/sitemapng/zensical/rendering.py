@@ -1,11 +1,19 @@
-"""Render each page's Markdown again, as Zensical did, to see which files it includes."""
+"""Render each page's Markdown again, as Zensical did, to see which files it includes.
+
+It runs the project's code from the project's folder, so it has a process of its own. The caller
+can be a web app with many threads.
+"""
 
 import json
+import os
+import pickle
+import signal
+import subprocess
 import sys
-from collections.abc import Hashable, Iterator, Mapping
-from contextlib import chdir, contextmanager, redirect_stdout
+from collections.abc import Hashable, Mapping
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from sitemapng.config import Config
@@ -16,6 +24,12 @@ from sitemapng.zensical.sources import Source
 
 _LOSS = "so changes to included files do not affect a page's date"
 _COLOURS = "pymdownx.highlight"
+_START = f"""
+import pickle, sys
+sys.path[:] = pickle.load(sys.stdin.buffer)
+from {__name__} import main
+main()
+"""
 
 
 class Rendering:
@@ -29,41 +43,69 @@ class Rendering:
 def render(
     project: Project, pages: Mapping[str, Source], config: Config, problems: Problems
 ) -> Rendering:
-    result = Rendering()
     if find_spec("zensical") is None:
         message = (
             f"Zensical is not installed in the same environment as sitemapng, {_LOSS}. Install "
             "both together."
         )
         problems.warn("no-zensical", message)
-        return result
+        return Rendering()
+    # Our modules first, and then the project's, which `python -m zensical` would find.
+    paths = [*map(os.path.abspath, sys.path), str(project.folder)]
+    try:
+        answer = subprocess.run(
+            [sys.executable, "-P", "-c", _START],
+            input=pickle.dumps(paths) + pickle.dumps((project.path, pages, config)),
+            stdout=subprocess.PIPE,
+            cwd=project.folder,
+            check=True,
+        )
+        result: tuple[Rendering, Problems] = pickle.loads(answer.stdout)
+    except (OSError, subprocess.CalledProcessError, EOFError, pickle.UnpicklingError) as error:
+        problems.warn("no-rendering", f"the pages cannot be rendered, {_LOSS}: {error}")
+        return Rendering()
+    problems.absorb(result[1])
+    return result[0]
+
+
+def main() -> None:
+    # Ctrl-C reaches this process too, and only the caller should report it.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    with os.fdopen(os.dup(1), "wb") as answer:
+        os.dup2(2, 1)  # What the project's code prints is not part of the answer.
+        path, pages, config = pickle.load(sys.stdin.buffer)
+        problems = Problems()
+        pickle.dump((_render(path, pages, config, problems), problems), answer)
+
+
+def _render(
+    path: Path, pages: Mapping[str, Source], config: Config, problems: Problems
+) -> Rendering:
+    result = Rendering()
     # The project's extensions and macros can raise anything, and cost a page only its includes.
-    with _as_in_the_build(project):
+    try:
+        settings = _load(path, config)
+        render_page = import_module("zensical.markdown.render").render
+    except Exception as error:
+        problems.warn("no-rendering", f"Zensical cannot load {path}, {_LOSS}: {error}")
+        return result
+    watcher = SourceWatcher(config, settings.get("theme_dirs", ()))
+    for file, source in pages.items():
+        watcher.start()
         try:
-            settings = _load(project, config)
-            render_page = import_module("zensical.markdown.render").render
+            url, metadata = file.removesuffix("index.html"), json.dumps(source.metadata)
+            rendered = render_page(source.markdown, source.name, url, metadata)
         except Exception as error:
-            problems.warn("no-rendering", f"Zensical cannot load {project.path}, {_LOSS}: {error}")
-            return result
-        watcher = SourceWatcher(config, settings.get("theme_dirs", ()))
-        for file, source in pages.items():
-            watcher.start()
-            try:
-                url, metadata = file.removesuffix("index.html"), json.dumps(source.metadata)
-                rendered = render_page(source.markdown, source.name, url, metadata)
-            except Exception as error:
-                problems.warn(
-                    "no-rendering", f"it cannot be rendered, {_LOSS}: {error}", source.name
-                )
-            else:
-                result.articles[file] = rendered["content"]
-                watcher.stop(file, source.path, is_empty=not source.markdown.strip())
-        result.includes = watcher.includes()
+            problems.warn("no-rendering", f"it cannot be rendered, {_LOSS}: {error}", source.name)
+        else:
+            result.articles[file] = str(rendered["content"])
+            watcher.stop(file, source.path, is_empty=not source.markdown.strip())
+    result.includes = watcher.includes()
     return result
 
 
-def _load(project: Project, config: Config) -> dict[str, Any]:
-    settings: dict[str, Any] = import_module("zensical.config").parse_config(str(project.path))
+def _load(path: Path, config: Config) -> dict[str, Any]:
+    settings: dict[str, Any] = import_module("zensical.config").parse_config(str(path))
     extensions = settings["mdx_configs"]
     if mkdocstrings := extensions.get("zensical.extensions.mkdocstrings"):
         import_module("mkdocstrings")  # The watcher looks for it.
@@ -82,14 +124,3 @@ def _load(project: Project, config: Config) -> dict[str, Any]:
 
         names.append(BlocksOnly(settings))
     return settings
-
-
-@contextmanager
-def _as_in_the_build(project: Project) -> Iterator[None]:
-    """Paths in the config start at its folder, and `python -m zensical` imports from there."""
-    sys.path.append(str(project.folder))
-    try:
-        with chdir(project.folder), redirect_stdout(sys.stderr):
-            yield
-    finally:
-        sys.path.remove(str(project.folder))

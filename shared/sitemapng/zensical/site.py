@@ -1,66 +1,109 @@
 """Zensical's finished build, as entries."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from lxml import etree
+from msgspec.structs import replace
 
-from sitemapng.config import Config
+from sitemapng.contracts import Context
 from sitemapng.dates.repository import root_of
-from sitemapng.hosts import BuiltFolder, Host, Reason, check_sources
+from sitemapng.model.dates import from_timestamp
 from sitemapng.model.entry import Entry
+from sitemapng.model.patterns import Patterns
 from sitemapng.model.problems import SitemapError
-from sitemapng.model.spellings import is_same_page
-from sitemapng.model.urls import BaseUrl
+from sitemapng.model.reasons import Reason
+from sitemapng.model.spellings import is_same_page, path_of_file
 from sitemapng.pages import built
 from sitemapng.pages.content import main_content
 from sitemapng.pages.facts import inspect
 from sitemapng.pages.folder_rules import FolderRules
 from sitemapng.pages.html import parse_html
 from sitemapng.pages.tags import theme_reads_sitemap
+from sitemapng.plugins import configured
+from sitemapng.providers.filesystem import FilesystemProvider
+from sitemapng.providers.generated import BuiltFolder
 from sitemapng.zensical import blog
-from sitemapng.zensical.project import Project, is_built
+from sitemapng.zensical.project import Project, is_built, project_of
 from sitemapng.zensical.rendering import Rendering, render
 from sitemapng.zensical.sources import Source, read_docs
 
 
-def host_for(project: Project, config: Config) -> Host:
+def read_folder(
+    provider: FilesystemProvider, main: Project | None, context: Context
+) -> Iterable[Entry]:
+    """The pages of the project that built the provider's folder, or else a plain scan.
+
+    `main` is the project whose options the config holds already.
+    """
+    if (project := project_of(provider)) is None:
+        if is_built(provider.path):
+            message = (
+                "Zensical built this folder, but its project was not found, so pages with "
+                "`sitemap: false` are listed too. Set the provider's 'project' to the project's "
+                "config file."
+            )
+            context.problems.warn("no-project", message, str(provider.path))
+        return provider.entries(context)
     if not is_built(project.site):
         raise SitemapError(
             f"{project.site} does not contain a site that Zensical built. Run `zensical build` "
             "first. If you use MkDocs, add sitemapng to `plugins` instead."
         )
-    check_sources(config, [project.docs, project.site])
-    site = _ZensicalSite(project)
-    return Host(
-        name="zensical",
-        folder=project.site,
-        url=project.url,
-        url_setting="site_url",
-        pages=site.entries,
-        language=project.language,
-        # A site that came from MkDocs had one.
-        gzipped_copy=True,
-    )
+    entries = _ZensicalSite(project, provider).entries(context)
+    if main and main.path == project.path:
+        return entries
+    return _with_own_rules(entries, project, context)
+
+
+def _with_own_rules(
+    entries: Iterable[Entry], project: Project, context: Context
+) -> Iterator[Entry]:
+    """In a larger site, a project's transforms and `exclude` hold for its own pages only."""
+    for transform in configured(project.options, "transforms"):
+        own = replace(context, name=transform.name, config=project.options)
+        entries = transform.plugin.apply(iter(entries), own)
+    exclude = Patterns(project.options.exclude)
+    for entry in entries:
+        if pattern := exclude.match(context.base.below(entry.url) or "", entry.filename):
+            entry.leave_out(Reason.EXCLUDED, f"the pattern {pattern} in {project.path.name}")
+        yield entry
 
 
 class _ZensicalSite:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, provider: FilesystemProvider) -> None:
         self._project = project
+        self._provider = provider
         self._posts: set[Source] = set()
         self._rendering = Rendering()
 
-    def entries(self, folder: BuiltFolder) -> Iterator[Entry]:
+    def entries(self, context: Context) -> Iterator[Entry]:
+        project, provider = self._project, self._provider
         # The site's own rules hold even if the sitemaps go to another folder.
-        rules = FolderRules(self._project.site, BaseUrl(folder.url))
-        for entry in self._entries(folder):
+        rules = FolderRules(project.site, context.base)
+        # The default is for Pelican's drafts. Zensical's say what they are in their front matter.
+        drafts = Patterns([] if provider.drafts is built.DRAFTS else provider.drafts)
+        for entry in self._entries(BuiltFolder(context, project.site, project.url)):
+            file = entry.filename or ""
+            if pattern := drafts.match(path_of_file(file)):
+                entry.leave_out(Reason.DRAFT, f"the provider's 'drafts' pattern {pattern}")
             rules.apply(entry)
+            if provider.dates != "git":
+                entry.source_path, entry.includes, entry.source_patterns = None, (), ()
+            if provider.dates == "mtime" and entry.lastmod is None:
+                entry.lastmod = from_timestamp((project.site / file).stat().st_mtime)
+                entry.dated_by = "the file's mtime"
             yield entry
 
     def _entries(self, folder: BuiltFolder) -> Iterator[Entry]:
         project, config = self._project, folder.config
         sources, copied = read_docs(project)
+        if not sources:
+            raise SitemapError(
+                f"{project.path}: docs_dir is {project.docs}, which is missing or has no Markdown "
+                "files. They are needed to tell which pages are private."
+            )
         pages, others = self._pages(sources, copied)
-        if config.has_ledger or root_of(project.docs):
+        if config.has_ledger or (self._provider.dates == "git" and root_of(project.docs)):
             self._rendering = render(project, pages, config, folder.problems)
         for file, source in pages.items():
             yield self._entry(folder, file, source)

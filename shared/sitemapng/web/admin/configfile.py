@@ -16,6 +16,7 @@ from sitemapng.model.problems import SitemapError
 from sitemapng.plugins import COMMON_OPTIONS, Kind
 from sitemapng.web.admin.editing import rewritten, same_config
 from sitemapng.web.admin.refusals import Conflict
+from sitemapng.zensical.options import with_project
 
 MAX_BYTES = 2 << 20
 Table = dict[str, Any]
@@ -37,7 +38,11 @@ class Snapshot(Struct, frozen=True):
     def config(self) -> Config:
         if self.damage:
             raise SitemapError(f"{self.path.name}: {self.damage}")
-        return parse_config(self.table, self.path.parent)
+        config = parse_config(self.table, self.path.parent)
+        # As a task sees it. A task reports a broken project, and the page must work meanwhile.
+        with suppress(SitemapError):
+            return with_project(config)[0]
+        return config
 
 
 def read_snapshot(path: Path) -> Snapshot:

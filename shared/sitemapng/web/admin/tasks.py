@@ -39,7 +39,10 @@ def preview(config: Config, problems: Problems, progress: Progress) -> Result:
         changes = [_changes(again, writer, entries, progress) for writer in again.writers]
     with open_store(config) as database:
         stored = read_facts(database)["stored"]
-    return _files(planned, config) | {"stored": stored, "changes": list(filter(None, changes))}
+    return _files(planned, pipeline.config.report, config) | {
+        "stored": stored,
+        "changes": list(filter(None, changes)),
+    }
 
 
 def export(config: Config, problems: Problems, progress: Progress) -> Result:
@@ -51,7 +54,9 @@ def export(config: Config, problems: Problems, progress: Progress) -> Result:
     sites = (pipeline.sites.of_writer(writer.common) for writer in pipeline.writers)
     roots = {site.root: site.base.url for site in sites if site.root}
     checks = [_check(root, base_url, config) for root, base_url in roots.items()]
-    return _files(published, config) | {"checks": checks if published.sitemaps else []}
+    return _files(published, pipeline.config.report, config) | {
+        "checks": checks if published.sitemaps else []
+    }
 
 
 TASKS: dict[str, Callable[[Config, Problems, Progress], Result]] = {
@@ -135,7 +140,7 @@ def _check(folder: Path, base_url: str, config: Config) -> Result:
     return name | {count: getattr(report, count) for count in counts} | {"findings": findings}
 
 
-def _files(export: Export, config: Config) -> Result:
+def _files(export: Export, report_path: Path | None, config: Config) -> Result:
     folders = [
         {
             "folder": _shown(plan.folder, config),
@@ -145,8 +150,8 @@ def _files(export: Export, config: Config) -> Result:
         }
         for plan in export.folders
     ]
-    report = config.report and {
-        "path": _shown(config.report, config),
+    report = report_path and {
+        "path": _shown(report_path, config),
         "changed": export.report_changed,
     }
     return {

@@ -20,6 +20,7 @@ from sitemapng.web.served.build import Builder
 from sitemapng.web.served.cache import SiteCaches
 from sitemapng.web.served.history import VersionHistory
 from sitemapng.web.served.names import is_file_name
+from sitemapng.zensical.options import with_project
 
 if TYPE_CHECKING:
     from fastapi import APIRouter
@@ -35,7 +36,9 @@ class Sitemaps:
     def __init__(
         self, config: Config | str | Path = CONFIG_NAME, *, clock: Callable[[], float] = time.time
     ) -> None:
-        checked = config if isinstance(config, Config) else load_config(config)
+        given = config if isinstance(config, Config) else load_config(config)
+        # Each build reads the project again, so that a page stays out as soon as it says so.
+        checked, _ = with_project(given)
         if not checked.providers:
             raise SitemapError(f"there is nothing to list: add a provider to {CONFIG_NAME}")
         check_instances(checked)
@@ -48,7 +51,7 @@ class Sitemaps:
         self._addresses = Addresses(checked, configured(checked, "writers"))
         self._folders = {"", *map(unquote, self._addresses.paths)}
         self._caches = SiteCaches(
-            lambda address: Builder(checked, sources, address, history, clock), self._max_age, clock
+            lambda address: Builder(given, sources, address, history, clock), self._max_age, clock
         )
 
     def flask_blueprint(self, name: str = "sitemapng") -> "Blueprint":

@@ -67,7 +67,7 @@ class Builder:
             batches = self._recorded() if self.records else pipeline.provide(self.sources)
             batches = pipeline.transform(batches, pipeline.transforms)
             run = stack.enter_context(pipeline.settle(batches))
-            if self._config.has_ledger:
+            if pipeline.config.has_ledger:
                 run = stack.enter_context(Run.of(self._steady_dates(run, now), run.base))
             written = self._write(pipeline, run)
         return self._pack(written, earlier, int(self._clock()))
