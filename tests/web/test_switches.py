@@ -39,7 +39,7 @@ def test_the_switch_of_a_page_that_is_gone_takes_no_other_page(tmp_path):
 
 def test_a_users_rule_outside_the_base_gets_a_warning(tmp_path):
     assert dump(tmp_path, PAGES, transforms=off(NEW + "hr/", name="tune")) == [
-        f"the rule for {NEW}hr/ matches no URL, since it is not below {BASE}"
+        f"'{NEW}hr/' matches no URL: {NEW}hr/ is not below {BASE}"
     ]
 
 

@@ -105,7 +105,7 @@ class _ExactRules:
     def __init__(self, rules: list[tuple[int, Rule]], context: Context) -> None:
         self._context = context
         self._by_page: dict[str, list[tuple[int, Rule]]] = {}
-        self._unmatched: dict[str, str] = {}
+        self._unmatched: dict[str, tuple[str, str | None]] = {}
         # Release 0.1.0 stored switches as whole URLs, without the base URL that they were for.
         self._old_switches: dict[str, str] = {}
         for rank, rule in rules:
@@ -116,7 +116,7 @@ class _ExactRules:
                 context.problems.warn("bad-rule", message)
                 continue
             self._by_page.setdefault(page := page_of(url), []).append((rank, rule))
-            self._unmatched[page] = url
+            self._unmatched[page] = url, rule.url
             if context.name == SWITCHES and rule.enabled is False and "://" in (rule.url or ""):
                 self._old_switches[page] = url
         # The pages that an old switch would name if its base URL had a longer path than ours.
@@ -141,7 +141,7 @@ class _ExactRules:
         """A page can come and go, but one outside every site of the config never comes."""
         base, writers = self._context.base, self._context.config.writers.values()
         sites = [base, *(BaseUrl(own["base_url"]) for own in writers if own.get("base_url"))]
-        for page, url in self._unmatched.items():
+        for page, (url, given) in self._unmatched.items():
             is_outside = all(site.below(url) is None for site in sites)
             if page in self._old_switches and (is_outside or page in self._ambiguous):
                 raise SitemapError(
@@ -150,5 +150,5 @@ class _ExactRules:
                     "page's path below the base URL, as in './private/', or remove the rule."
                 )
             if is_outside:
-                message = f"the rule for {url} matches no URL, since it is not below {base.url}"
+                message = f"'{given}' matches no URL: {url} is not below {base.url}"
                 self._context.problems.warn("bad-rule", message)
