@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from benchmarks import common
 from benchmarks.common import BASE
 from sitemapng.audit import check, diff
-from sitemapng.model.namespaces import EXTENSIONS, NAMESPACE
+from sitemapng.fields.table import EXTENSIONS, NAMESPACE
 
 URLS = 200_000
 URLS_OF_A_FILE = 40_000

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks import common
 from sitemapng import parse_config
-from sitemapng.dates.git import GitHistory
+from sitemapng.dates.history import GitHistory
 from sitemapng.model.dates import from_timestamp
 
 COMMITS, FILES = 5_000, 1_000
@@ -20,7 +20,7 @@ def dates_in(folder: Path, files: Iterable[str]) -> list[str]:
     paths = [str(folder / file) for file in files]
     with closing(GitHistory(parse_config({"fetch_history": True}, folder))) as history:
         history.read(paths)
-        return [history.last_change([path]).stamp.date for path in paths]
+        return [history.last_change([path]).commit.date for path in paths]
 
 
 def main() -> None:

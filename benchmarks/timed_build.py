@@ -55,7 +55,7 @@ for hook in hooks:
     setattr(owner, hook, timed(getattr(owner, hook)))
 
 # The thread that reads git's log, and what the watcher does for each file that is opened.
-head_start = import_module("sitemapng.dates.git").HeadStart
+head_start = import_module("sitemapng.dates.head_start").HeadStart
 head_start._read = timed(head_start._read)
 watching = import_module("sitemapng.dates.watching")
 watching._note = timed(watching._note)

@@ -3,6 +3,8 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from operator import attrgetter
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -10,7 +12,35 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File
 from mkdocs.structure.pages import Page
 
+from sitemapng import Problems
+
 _ENCRYPTED = re.compile(rb"<\w+\s(?:[^<>]*\s)?id=[\"']?mkdocs-encrypted-content\b")
+# What is lost if one of these plugins changes.
+_LOSSES = {
+    "i18n": "the sitemap may lack the site's other languages",
+    "tags": "a listing of tags is not dated by the pages that it shows",
+    "meta": "a --dirty build ignores .meta.yml for the pages that it skips",
+}
+
+
+def check_neighbours(config: MkDocsConfig, problems: Problems) -> None:
+    if i18n := config.plugins.get("i18n"):
+        with tolerating("i18n", problems):
+            attrgetter("building", "default_language", "build_languages")(i18n)
+
+
+@contextmanager
+def tolerating(plugin: str, problems: Problems) -> Iterator[None]:
+    """Say once that a plugin's internals have changed, and let the build go on."""
+    try:
+        yield
+    except (AttributeError, TypeError):
+        message = (
+            f"this release of the {plugin} plugin works in a way that sitemapng does not know, "
+            f"so {_LOSSES[plugin]}. Upgrade both packages."
+        )
+        if all(problem.message != message for problem in problems):
+            problems.info("neighbour-changed", message)
 
 
 def is_building_a_language(config: MkDocsConfig) -> bool:
@@ -98,5 +128,5 @@ def tagged_pages(config: MkDocsConfig) -> Iterator[tuple[File, Page]]:
 def add_inherited_metadata(page: Page, config: MkDocsConfig) -> None:
     """Merge `.meta.yml` files into a page that no event was fired for."""
     for name, plugin in config.plugins.items():
-        if name.rpartition("/")[2] == "meta" and hasattr(plugin, "on_page_markdown"):
+        if name.rpartition("/")[2] == "meta":
             plugin.on_page_markdown(page.markdown, page=page, config=config, files=None)

@@ -2,7 +2,6 @@
 
 import logging
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -11,20 +10,21 @@ from mkdocs.config.base import ConfigErrors, ConfigWarnings, LegacyConfig, Valid
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
 from mkdocs.plugins import BasePlugin, event_priority
-from mkdocs.structure.files import Files, InclusionLevel
+from mkdocs.structure.files import Files
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 from mkdocs.utils.templates import TemplateContext
 
+from mkdocs_sitemapng.entries import MkDocsSite
 from mkdocs_sitemapng.neighbours import (
+    check_neighbours,
     default_language,
     is_building_a_language,
     language_folders,
     mike_alias_in_url,
     post_date,
 )
-from mkdocs_sitemapng.pages import MkDocsSite
-from sitemapng import Config, Problems, SitemapError, hosts
+from sitemapng import Config, SitemapError, hosts
 
 # `--strict` counts only the loggers below `mkdocs`.
 log = logging.getLogger("mkdocs.plugins.sitemapng")
@@ -37,13 +37,12 @@ class SitemapPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
     """Replaces MkDocs' own sitemap with a true one."""
 
     options: Config
-    _watcher: hosts.SourceWatcher
+    _build: hosts.Build
+    _site: MkDocsSite
 
     def __init__(self) -> None:
         self._serving = False
         self._dirty = False
-        self._site = MkDocsSite(dirty=False)
-        self._head_start: hosts.HeadStart | None = None
 
     def load_config(
         self, options: dict[str, Any], config_file_path: str | None = None
@@ -60,45 +59,35 @@ class SitemapPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
 
     def on_pre_build(self, *, config: MkDocsConfig) -> None:
         if not is_building_a_language(config):
-            self._site = MkDocsSite(dirty=self._dirty)
-            self._watcher = hosts.SourceWatcher(self.options, config.theme.dirs)
-            self._head_start = None
-            if self.options.base_url or config.site_url:
-                self._head_start = hosts.HeadStart(
-                    self.options, config.docs_dir, preview=self._serving
-                )
+            options, themes = self.options, config.theme.dirs
+            if not (options.base_url or config.site_url):
+                options = options.replace(fetch_history=False)  # No sitemap will be written.
+            self._build = hosts.Build(options, config.docs_dir, themes, preview=self._serving)
+            self._site = MkDocsSite(self._build, dirty=self._dirty)
+            check_neighbours(config, self._build.problems)
         # While files are gathered, this keeps the raw template from being copied to the site.
         config.theme.static_templates.add(_BUILT_IN)
 
-    @event_priority(_LAST)
-    def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
-        if self._head_start:
-            paths = {
-                file.abs_src_path: post_date(file.page, "created")
-                # The blog plugin marks its posts as excluded for now.
-                for file in files.documentation_pages(inclusion=InclusionLevel.all)
-                if file.abs_src_path and not file.generated_by
-            }
-            self._head_start.expect(paths, [path for path, created in paths.items() if created])
-
     @event_priority(_FIRST)
     def on_pre_page(self, page: Page, /, *, config: MkDocsConfig, files: Files) -> None:
-        self._watcher.start()
+        self._build.start_page()
 
     @event_priority(_LAST)
     def on_page_content(
         self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files
     ) -> None:
-        is_empty = not (page.markdown or "").strip()
-        self._watcher.stop(id(page.file), page.file.abs_src_path, is_empty=is_empty)
+        self._build.finish_page(
+            id(page.file),
+            page.file.abs_src_path,
+            is_post=bool(post_date(page, "created")),
+            is_empty=not (page.markdown or "").strip(),
+        )
 
     @event_priority(_LAST)
     def on_env(self, env: Environment, /, *, config: MkDocsConfig, files: Files) -> None:
         config.theme.static_templates.discard(_BUILT_IN)
         self._site.add_build(files, config)
-        self._site.includes = includes = self._watcher.includes()
-        if self._head_start and includes:
-            self._head_start.expect(chain.from_iterable(includes.values()))
+        self._build.finish_pages()
 
     @event_priority(_LAST)
     def on_page_context(
@@ -110,41 +99,39 @@ class SitemapPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
     def on_post_build(self, *, config: MkDocsConfig) -> None:
         if is_building_a_language(config):
             return
-        problems = Problems()
         try:
-            self._publish(config, problems)
+            if not self._serving:
+                self._check_setup(config)
+            self._build.publish(self._host(config))
         except SitemapError as error:
             raise PluginError(f"sitemapng: {error}") from error
         finally:
-            for problem in problems:
+            for problem in self._build.problems:
                 if self._serving and problem.code.startswith("robots-"):
                     continue  # No search engine visits the local address.
                 level = logging.WARNING if problem.level == "warning" else logging.INFO
                 log.log(level, "sitemapng: %s", problem)
 
-    def _publish(self, config: MkDocsConfig, problems: Problems) -> None:
-        if not self._serving:
-            hosts.check_sources(self.options, [Path(config.docs_dir)])
-            if not self.options.base_url and (alias := mike_alias_in_url(config, self._site.url)):
-                message = (
-                    f"site_url ends in /{alias}/, and mike adds the version after it, so the "
-                    f"URLs of a deployed version are dead. Remove '{alias}/' from site_url, and "
-                    f"set mike's 'canonical_version: {alias}'."
-                )
-                problems.warn("alias-in-site-url", message)
-        host = hosts.Host(
+    def _check_setup(self, config: MkDocsConfig) -> None:
+        hosts.check_sources(self.options, [config.docs_dir])
+        if not self.options.base_url and (alias := mike_alias_in_url(config, self._site.url)):
+            message = (
+                f"site_url ends in /{alias}/, and mike adds the version after it, so the URLs of "
+                f"a deployed version are dead. Remove '{alias}/' from site_url, and set mike's "
+                f"'canonical_version: {alias}'."
+            )
+            self._build.problems.warn("alias-in-site-url", message)
+
+    def _host(self, config: MkDocsConfig) -> hosts.Host:
+        is_verbose = log.isEnabledFor(logging.DEBUG)
+        return hosts.Host(
             name="mkdocs",
-            folder=Path(config.site_dir),
+            folder=config.site_dir,
             url=self._site.url,
             url_setting="site_url",
             pages=self._site.entries,
             language=default_language(config),
             language_folders=language_folders(config),
             gzipped_copy=True,
-            preview=self._serving,
-            head_start=self._head_start,
-            explain=partial(log.debug, "sitemapng: %s")
-            if log.isEnabledFor(logging.DEBUG)
-            else None,
+            explain=partial(log.debug, "sitemapng: %s") if is_verbose else None,
         )
-        hosts.publish(self.options, host, problems)

@@ -1,26 +1,26 @@
 """Pelican's signals: open a build, note each file that it writes, and publish at its end."""
 
 import logging
-import traceback
+import os
 from functools import cache, partial
 from pathlib import Path
-from types import FrameType
 from typing import Any
 from weakref import WeakSet
 
-from pelican import Pelican, signals
+from pelican import signals
 from pelican.log import console
 
-from pelican_sitemapng.pages import PelicanSite, Subsite
+from pelican_sitemapng.cache import add_cached_includes
+from pelican_sitemapng.callers import active_pelicans, command_arguments
+from pelican_sitemapng.entries import PelicanSite, Subsite
 from pelican_sitemapng.settings import is_enabled, read_options
-from pelican_sitemapng.sources import Sources
 from sitemapng import Problems, SitemapError, hosts
 
 log = logging.getLogger(__name__)
 _RIVALS = ("sitemap", "pelican.plugins.sitemap")
 
 
-class _Build:
+class _Run:
     """One run of Pelican, with the runs that i18n_subsites nests in it."""
 
     def __init__(self, pelican: Any) -> None:
@@ -34,25 +34,26 @@ class _Build:
             for kind in ("STATIC", "ARTICLE", "PAGE")
         )
         hosts.check_sources(self.config, static, articles + pages)
-        if _is_reloading():
+        if _is_reloading() or not (self.config.base_url or pelican.settings["SITEURL"]):
             self.config = self.config.replace(fetch_history=False, require_dates=False)
-        self.sources = Sources(pelican, self.config)
+        themes = [pelican.theme, *pelican.settings["THEME_TEMPLATES_OVERRIDES"]]
+        self.build = hosts.Build(self.config, pelican.path, themes)
         self.subsites: list[Subsite] = []
         self.running: list[Subsite] = []
 
-    def publish(self, problems: Problems) -> None:
+    def publish(self) -> None:
         settings = self.pelican.settings
-        site = PelicanSite(self.subsites, self.legacy, self.sources)
+        site = PelicanSite(self.subsites, self.legacy, self.build)
         if not (self.config.base_url or settings["SITEURL"]):
             _say("SITEURL is not set, so no sitemap is written")
             return
         if self.pelican in _discovering and (obstacle := self._obstacle(site)):
             _stand_back(*obstacle)
             return
-        self._warn_of_rivals(site, problems)
+        self._warn_of_rivals(site)
         host = hosts.Host(
             name="pelican",
-            folder=Path(self.pelican.output_path).absolute(),
+            folder=self.pelican.output_path,
             url=settings["SITEURL"],
             url_setting="SITEURL",
             pages=site.entries,
@@ -60,24 +61,20 @@ class _Build:
             if log.isEnabledFor(logging.DEBUG)
             else None,
             language=settings["DEFAULT_LANG"],
-            subsites={each.siteurl: Path(each.folder) for each in self.subsites[1:]},
-            head_start=self.sources.head_start,
+            subsites={each.siteurl: each.folder for each in self.subsites[1:]},
         )
-        hosts.publish(self.config, host, problems)
+        self.build.publish(host)
 
     def _obstacle(self, site: PelicanSite) -> tuple[str, str] | None:
         """A site that never asked for us must keep its own sitemap, and its strict build."""
         if site.has_own_sitemap():
             return "a template or a static file makes sitemap.xml", "remove that template or file"
-        if (
-            not (self.config.base_url or self.pelican.settings["SITEURL"])
-            .lower()
-            .startswith("http")
-        ):
+        url = self.config.base_url or self.pelican.settings["SITEURL"]
+        if not url.lower().startswith("http"):
             return "SITEURL is not a whole URL", "start it with https://"
         return None
 
-    def _warn_of_rivals(self, site: PelicanSite, problems: Problems) -> None:
+    def _warn_of_rivals(self, site: PelicanSite) -> None:
         if _has_rival(self.pelican):
             message = (
                 "pelican-sitemap also writes sitemap.xml. Remove pelican-sitemap from PLUGINS."
@@ -89,19 +86,17 @@ class _Build:
             )
         else:
             return
-        problems.warn("rival", message)
+        self.build.problems.warn("rival", message)
 
 
-_build: _Build | None = None
+_run: _Run | None = None
 # The sites that name no PLUGINS, so that Pelican loaded whichever it found.
 _discovering: WeakSet[Any] = WeakSet()
 
 
 def register() -> None:
     # Right after this call, Pelican overwrites the setting with the plugins that it loaded.
-    _discovering.update(
-        pelican for pelican in _pelicans_in("init_plugins") if pelican.settings["PLUGINS"] is None
-    )
+    _discovering.update(each for each in active_pelicans() if each.settings["PLUGINS"] is None)
     # Signals hold weak references, which module-level functions survive.
     signals.get_generators.connect(_open)
     signals.article_generator_preread.connect(_start_reading)
@@ -113,35 +108,38 @@ def register() -> None:
 
 
 def _open(pelican: Any) -> None:
-    global _build
+    global _run
     # A failed build sends no signal, so the call stack alone tells a nested run from a new one.
-    if not any(other is not pelican for other in _pelicans_in("run")):
-        _build = None
+    if not any(other is not pelican for other in active_pelicans()):
+        _run = None
         try:
-            _build = _Build(pelican) if _is_wanted(pelican) else None
+            _run = _Run(pelican) if _is_wanted(pelican) else None
         except SitemapError as error:
             _finish(Problems(), error)
         # Receivers run in order, and we must see what all other plugins did at the end.
         signals.finalized.disconnect(_close)
         signals.finalized.connect(_close)
-    if _build is not None:
-        _build.subsites.append(Subsite(pelican, watch_html=bool(_build.config.files)))
-        _build.running.append(_build.subsites[-1])
+    if _run is not None:
+        _run.subsites.append(Subsite(pelican, watch_html=bool(_run.config.files)))
+        _run.running.append(_run.subsites[-1])
 
 
 def _start_reading(generator: Any) -> None:
-    if _build is not None:
-        _build.sources.start_reading()
+    if _run is not None:
+        _run.build.start_page()
 
 
 def _finish_reading(content: Any) -> None:
-    if _build is not None:
-        _build.sources.finish_reading(content)
+    if _run is not None:
+        _run.build.finish_page(content.source_path, content.source_path, is_post=True)
 
 
 def _finish_generators(generators: list[Any]) -> None:
-    if _build is not None:
-        _build.sources.finish_generators(generators)
+    if _run is not None:
+        _run.build.finish_pages()
+        read = generators[0].context["generated_content"].values()
+        paths = [os.fspath(each.source_path) for each in read if each and each.source_path]
+        add_cached_includes(_run.build.includes, paths, _run.pelican.settings)
 
 
 def _is_wanted(pelican: Any) -> bool:
@@ -172,31 +170,31 @@ def _say(line: str) -> None:
 
 
 def _note(path: str, context: dict[str, Any]) -> None:
-    if _build is not None and _build.running:
-        _build.running[-1].note(path, context)
+    if _run is not None and _run.running:
+        _run.running[-1].note(path, context)
 
 
 def _close(pelican: Any) -> None:
-    global _build
-    if _build is None:
+    global _run
+    if _run is None:
         return
-    if pelican is not _build.pelican:
-        _build.running.pop()
+    if pelican is not _run.pelican:
+        _run.running.pop()
         return
-    build, _build, problems = _build, None, Problems()
+    run, _run = _run, None
     try:
-        build.publish(problems)
+        run.publish()
     except SitemapError as error:
-        _finish(problems, error)
+        _finish(run.build.problems, error)
     else:
-        _finish(problems, None)
+        _finish(run.build.problems, None)
 
 
 def _finish(problems: Problems, error: SitemapError | None) -> None:
     """Log, and fail the build if need be: an exception would show the user a traceback."""
     failed = error is not None
     for problem in problems:
-        if problem.code == "no-history":
+        if problem.code in ("no-history", "neighbour-changed"):
             _say(str(problem))
             continue
         try:
@@ -211,13 +209,4 @@ def _finish(problems: Problems, error: SitemapError | None) -> None:
 
 
 def _is_reloading() -> bool:
-    return any(frame.f_code.co_name == "autoreload" for frame in _frames())
-
-
-def _pelicans_in(method: str) -> list[Any]:
-    owners = (frame.f_locals.get("self") for frame in _frames() if frame.f_code.co_name == method)
-    return [owner for owner in owners if isinstance(owner, Pelican)]
-
-
-def _frames() -> list[FrameType]:
-    return [frame for frame, _ in traceback.walk_stack(None)]
+    return bool(getattr(command_arguments(), "autoreload", False))

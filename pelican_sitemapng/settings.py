@@ -2,15 +2,15 @@
 
 import re
 import sys
-import traceback
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
+from pelican_sitemapng.callers import command_arguments
 from sitemapng import Config, Entry, Settings, SitemapError, hosts
 from sitemapng.hosts import Reason, check_value
 
-Kind = Literal["articles", "pages", "indexes"]
+PageKind = Literal["articles", "pages", "indexes"]
 _STARTS_WITH_SLASH = re.compile(r"(^|[|(:]|(?<!\[)\^)\\?/")
 
 
@@ -35,7 +35,7 @@ class LegacySettings(Settings, frozen=True, kw_only=True):
         for pattern in self.exclude:
             check_value("exclude", "regex", pattern)
 
-    def apply(self, entry: Entry, kind: Kind, *relative_urls: str) -> None:
+    def apply(self, entry: Entry, kind: PageKind, *relative_urls: str) -> None:
         entry.priority = getattr(self.priorities, kind)
         entry.changefreq = getattr(self.changefreqs, kind)
         for pattern in self.exclude:
@@ -89,9 +89,8 @@ def _known(table: object, kind: type[Settings], path: str, unknown: list[str]) -
 
 def _settings_folder(settings: Mapping[str, Any]) -> Path:
     """Pelican keeps the path of its settings file only among its command's arguments."""
-    for frame, _ in traceback.walk_stack(None):
-        if frame.f_globals.get("__name__") == "pelican" and "args" in frame.f_locals:
-            return Path(frame.f_locals["args"].settings or "").parent
+    if hasattr(arguments := command_arguments(), "settings"):
+        return Path(vars(arguments)["settings"] or "").parent
     # A script called read_settings(), which leaves the file as the module that holds the values.
     modules = (getattr(module, "__dict__", {}) for module in list(sys.modules.values()))
     found = max(

@@ -14,7 +14,7 @@ from textwrap import dedent
 from lxml import etree
 
 from sitemapng import Pipeline, parse_config
-from sitemapng.contracts import source
+from sitemapng.contracts import provider_instance
 from sitemapng.plugins import configured
 
 ROOT = Path(__file__).parent.parent
@@ -123,7 +123,7 @@ class Rows:
 def pipeline(folder, rows=None, now=None, **options):
     """A pipeline that publishes into `folder/out`, with `rows` as its first provider."""
     config = parse_config({"base_url": BASE, "output": "out"} | options, folder)
-    own = [] if rows is None else [source("rows", Rows(rows))]
+    own = [] if rows is None else [provider_instance("rows", Rows(rows))]
     return Pipeline(config, sources=[*own, *configured(config, "providers")], now=now)
 
 

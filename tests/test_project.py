@@ -9,7 +9,7 @@ import pytest
 
 import sitemapng
 from sitemapng.config import Options
-from sitemapng.model.entry import ROW_FIELDS
+from sitemapng.fields.table import ROW_FIELDS
 from sitemapng.plugins import COMMON_OPTIONS, plugin_types
 from sites import mkdocs, mkdocs_site, pelican
 from support import BASE, ROOT, http_server, run, urls, write_files

@@ -1,10 +1,12 @@
 """The three kinds of plugin, and what the pipeline hands to each."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar, runtime_checkable
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from sitemapng.config import Config, ProviderOptions
 from sitemapng.model.batch import Batch, Columns
@@ -12,9 +14,10 @@ from sitemapng.model.dates import Clock
 from sitemapng.model.entry import Entry
 from sitemapng.model.problems import Problems
 from sitemapng.model.urls import BaseUrl
+from sitemapng.sites import Sites
 from sitemapng.storage.fileset import FileSet
 from sitemapng.storage.run import Run
-from sitemapng.storage.shards import Pool
+from sitemapng.storage.view import EntryView
 
 Row = Entry | Mapping[str, Any] | str
 # Called with a stage's name and the number of entries done.
@@ -40,8 +43,9 @@ class Context(Struct, frozen=True, kw_only=True):
     problems: Problems
     # For a slow provider to say how many pages it has done.
     progress: Callable[[int], None]
-    # In a host plugin's run, the folder that the host has just built.
-    host_folder: Path | None = None
+    sites: Sites
+    # Whether anything in the run can use a page's hash or images, which cost a full parse.
+    needs_content: bool
 
 
 class Listing(Struct, frozen=True, kw_only=True):
@@ -58,7 +62,7 @@ class Listing(Struct, frozen=True, kw_only=True):
     # The pages that the site's theme must find in sitemap.xml, and nothing else with them.
     theme_pages: Sequence[Entry] = ()
 
-    def entries(self, section: str | None = None) -> Pool:
+    def entries(self, section: str | None = None) -> EntryView:
         """The listed entries, in a stable order. They can be read more than once."""
         return self.run.entries(self.sections if section is None else [section])
 
@@ -97,10 +101,20 @@ class Instance(Struct, Generic[_Plugin, _Common], frozen=True):
     label: str
     type: str | None = None
 
+    def files(self, folder: Path) -> set[Path]:
+        """The files that its options name. `folder` is the config's."""
+        values = astuple(self.plugin) if isinstance(self.plugin, Struct) else ()
+        named = (folder / os.path.expanduser(v) for v in values if isinstance(v, str | Path))
+        return {path.resolve() for path in named if os.path.isfile(path)}
 
-Source = Instance[Provider, ProviderOptions]
+
+ProviderInstance = Instance[Provider, ProviderOptions]
 
 
-def source(name: str, provider: Provider, label: str | None = None) -> Source:
+def provider_instance(name: str, provider: Provider, label: str | None = None) -> ProviderInstance:
     """A provider that no config describes."""
     return Instance(name, provider, ProviderOptions(), label or f"provider '{name}'")
+
+
+def scanned_folders(providers: Iterable[Instance[Any, Any]]) -> list[Path]:
+    return [each.plugin.path.resolve() for each in providers if each.type == "filesystem"]

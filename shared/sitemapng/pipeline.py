@@ -1,46 +1,49 @@
-"""providers -> transforms -> screen -> merge -> alternates -> dates -> writers -> folders."""
+"""providers -> transforms -> filter -> merge -> alternates -> dates -> writers -> folders."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, closing
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from datetime import datetime
 from functools import partial
 from itertools import chain
 from typing import Any
 
 from sitemapng.collect.canonicals import warn_of_canonicals
-from sitemapng.collect.merge import merge_twins
-from sitemapng.collect.normalise import normalise
-from sitemapng.collect.respell import Respeller
-from sitemapng.collect.screen import Screen
+from sitemapng.collect.cleaning import clean_rows
+from sitemapng.collect.filtering import Filter
+from sitemapng.collect.merge import merge_duplicates
 from sitemapng.collect.translations import Translations
+from sitemapng.collect.url_style import UrlStyle
 from sitemapng.config import Config, ProviderOptions, WriterOptions
 from sitemapng.contracts import (
     Batches,
     Context,
     Instance,
     Progress,
+    ProviderInstance,
     Row,
-    Source,
     Table,
     Transform,
     Writer,
+    scanned_folders,
 )
 from sitemapng.dates.dating import Dating
-from sitemapng.dates.git import HeadStart
+from sitemapng.dates.head_start import HeadStart
 from sitemapng.model.batch import Batch
 from sitemapng.model.dates import Clock, time_zone
 from sitemapng.model.entry import Entry
-from sitemapng.model.failures import blamed_on, system_errors_explained
 from sitemapng.model.options import Settings
 from sitemapng.model.problems import Problems, SitemapError
+from sitemapng.model.system_errors import blamed_on, system_errors_explained
 from sitemapng.model.urls import BaseUrl
 from sitemapng.plugins import configured
 from sitemapng.publish.export import Export, Exporter, Target
 from sitemapng.sites import Sites
 from sitemapng.storage.fileset import FileSet
 from sitemapng.storage.run import Run
-from sitemapng.zensical.options import with_project
+from sitemapng.zensical.merged_config import with_project
 from sitemapng.zensical.project import Project
+
+_BLIND_TO_HASHES = ("xml", "text", "html", "rules", "rewrite")
 
 
 class Pipeline:
@@ -55,7 +58,7 @@ class Pipeline:
         config: Config,
         *,
         now: datetime | None = None,
-        sources: Sequence[Source] | None = None,
+        sources: Sequence[ProviderInstance] | None = None,
         target: Target | None = None,
         head_start: HeadStart | None = None,
         problems: Problems | None = None,
@@ -70,13 +73,16 @@ class Pipeline:
         self.sources = configured(config, "providers") if sources is None else tuple(sources)
         self.transforms = configured(config, "transforms")
         self.writers = configured(config, "writers")
-        self.sites = Sites(config, [writer.common for writer in self.writers], target.root)
-        self._host_folder = target.root
+        writers = [writer.common for writer in self.writers]
+        self.sites = Sites(config, writers, target.root, scanned_folders(self.sources))
+        inputs = set().union(
+            *(each.files(config.folder) for each in (*self.sources, *self.transforms))
+        )
         self._progress = progress
         self._clock = Clock(now)
         self._head_start = head_start
         self._exporter = Exporter(
-            config, self.sites, self.writers, target, self._clock, self.problems, progress
+            config, self.sites, self.writers, inputs, target, self._clock, self.problems, progress
         )
 
     def dump(self) -> Export:
@@ -92,7 +98,7 @@ class Pipeline:
         """Run the providers and transforms, and settle each entry. No file changes."""
         return self.settle(self.transform(self.provide(self.sources), self.transforms))
 
-    def provide(self, sources: Iterable[Source]) -> Batches:
+    def provide(self, sources: Iterable[ProviderInstance]) -> Batches:
         """The rows of some sources, as clean entries."""
         for source in sources:
             base = self.sites.base_for(source.common.section)
@@ -116,26 +122,33 @@ class Pipeline:
         `providers` names those that gave the entries, in order, if they are not our sources.
         """
         config, problems, sites = self.config, self.problems, self.sites
-        with system_errors_explained(), ExitStack() as stack, ExitStack() as on_failure:
-            head_start = self._head_start
-            if self._project:
-                head_start = stack.enter_context(closing(HeadStart(config, self._project.docs)))
+        with system_errors_explained(), self._dating() as dating, ExitStack() as on_failure:
             run = on_failure.enter_context(Run(sites.main.base))
             bases = [site.base for site in sites.all]
-            respeller = Respeller(config, bases)
-            screen = Screen(config, sites.all, respeller)
+            url_style = UrlStyle(config, bases)
+            page_filter = Filter(config, sites.all, url_style)
             translations = Translations(config.x_default, bases, problems)
-            dating = Dating(config, run.base, self._clock, problems, head_start)
-            screen.report(run.fill(self._noted(batches, dating), screen.apply), problems)
-            merge_twins(run, providers or [source.name for source in self.sources], problems)
+            page_filter.report(run.fill(self._noted(batches, dating), page_filter.apply), problems)
+            merge_duplicates(run, providers or [source.name for source in self.sources])
             translations.link_named(run)
             dating.settle(run, partial(self._progress, "settle"))
-            respeller.apply(run, problems)
-            run.file_by_id()
+            dating.report()
+            url_style.apply(run)
+            run.group_by_id()
             translations.link_ids(run)
             warn_of_canonicals(run, problems)
             on_failure.pop_all()
         return run
+
+    def lastmods(self) -> dict[str, str]:
+        """The date of each built file, with no step that leaves dates alone."""
+        batches = self.transform(self.provide(self.sources), self.transforms)
+        with system_errors_explained(), self._dating() as dating, Run(self.sites.main.base) as run:
+            list(run.fill(self._noted(batches, dating), lambda batch: None))
+            dating.settle(run, lambda done: None)
+            # A listed page comes last, and so wins over a draft that has the same file.
+            entries = chain(run.left_out_entries(), run.entries())
+            return {e.filename: e.lastmod for e in entries if e.filename and e.lastmod}
 
     def export(self, run: Run, *, dry_run: bool = False) -> Export:
         """Run the writers and publish. After a failure, the earlier files are as they were."""
@@ -146,6 +159,13 @@ class Pipeline:
     ) -> str | None:
         """Run one writer into any file set."""
         return self._exporter.write(writer, run, files)
+
+    @contextmanager
+    def _dating(self) -> Iterator[Dating]:
+        config, folder = self.config, self._project.docs if self._project else None
+        with ExitStack() as stack:
+            head_start = self._head_start or stack.enter_context(closing(HeadStart(config, folder)))
+            yield Dating(config, self.sites.main.base, self._clock, self.problems, head_start)
 
     def _read_folder(self, provider: Any, context: Context) -> Iterable[Entry]:
         # Only a folder needs lxml.
@@ -168,17 +188,20 @@ class Pipeline:
         options: ProviderOptions,
     ) -> Iterator[Batch]:
         zone = time_zone(options.timezone) if options.timezone else None
+        config, later = self.config, (*self.transforms, *self.writers)
+        may_read_hashes = any(each.type not in _BLIND_TO_HASHES for each in later)
         context = Context(
             name=instance.name,
             base=base,
-            config=self.config,
+            config=config,
             clock=Clock(self._clock.now, zone, options.date_order),
             problems=self.problems,
             progress=partial(self._progress, "collect"),
-            host_folder=self._host_folder,
+            sites=self.sites,
+            needs_content=config.has_ledger or config.images or may_read_hashes,
         )
         with blamed_on(instance.label):
-            yield from normalise(rows(context), context, options, instance.label)
+            yield from clean_rows(rows(context), context, options, instance.label)
 
 
 def _target_of(project: Project, config: Config) -> Target:

@@ -15,9 +15,9 @@ from sitemapng.model.options import OptionError, Settings, read_settings
 from sitemapng.model.problems import SitemapError, suggest
 from sitemapng.writers.xml import XmlWriter
 
-Kind = Literal["providers", "transforms", "writers"]
+PluginKind = Literal["providers", "transforms", "writers"]
 # The options that the pipeline itself reads from each instance of a kind.
-COMMON_OPTIONS: dict[Kind, type[Settings]] = {
+COMMON_OPTIONS: dict[PluginKind, type[Settings]] = {
     "providers": ProviderOptions,
     "transforms": Settings,
     "writers": WriterOptions,
@@ -28,7 +28,7 @@ _METHODS = {"providers": "entries", "transforms": "apply", "writers": "write"}
 class PluginType(Struct, frozen=True):
     """An installed type, as the command line and the admin page show it."""
 
-    kind: Kind
+    kind: PluginKind
     name: str
     description: str
     package: str
@@ -37,19 +37,13 @@ class PluginType(Struct, frozen=True):
     schema: dict[str, Any]
 
 
-def configured(
-    config: Config, kind: Kind, *, of_type: str | None = None
-) -> tuple[Instance[Any, Any], ...]:
-    """The config's instances of one kind, in its order."""
+def configured(config: Config, kind: PluginKind) -> tuple[Instance[Any, Any], ...]:
+    """The config's instances of one kind, in its order. No other module reads their options."""
     instances: Mapping[str, Mapping[str, Any]] = getattr(config, kind)
     if kind == "writers" and not instances:
         # The default writer needs no search through the installed packages.
-        return (Instance("xml", XmlWriter(), WriterOptions(), "writer 'xml'"),)
-    return tuple(
-        build_instance(kind, name, options, config.folder)
-        for name, options in instances.items()
-        if of_type in (None, _type_of(options))
-    )
+        return (Instance("xml", XmlWriter(), WriterOptions(), "writer 'xml'", "xml"),)
+    return tuple(build_instance(kind, *named, config.folder) for named in instances.items())
 
 
 def check_instances(config: Config) -> None:
@@ -59,30 +53,28 @@ def check_instances(config: Config) -> None:
 
 
 def build_instance(
-    kind: Kind, name: str, options: Mapping[str, Any], folder: Path
+    kind: PluginKind, name: str, options: Mapping[str, Any], folder: Path
 ) -> Instance[Any, Any]:
     path = f"{kind}.{name}"
     own = {key: value for key, value in options.items() if key != "type"}
-    type_name = _type_of(options)
+    chosen = type_name(options)
     installed = _entry_points(kind)
-    if type_name not in installed:
-        problem = f"cannot be '{type_name}'" if type_name else "is required"
-        raise OptionError(f"{path}.type", f"{problem}. {suggest(type_name or name, installed)}")
+    if chosen not in installed:
+        problem = f"cannot be '{chosen}'" if chosen else "is required"
+        raise OptionError(f"{path}.type", f"{problem}. {suggest(chosen or name, installed)}")
     common_names = COMMON_OPTIONS[kind].__struct_fields__
     common = {key: own.pop(key) for key in common_names if key in own}
     general = Options.__struct_fields__
     return Instance(
         name,
-        read_settings(
-            own, _load(kind, type_name), folder, path, beside=common_names, general=general
-        ),
+        read_settings(own, _load(kind, chosen), folder, path, beside=common_names, general=general),
         read_settings(common, COMMON_OPTIONS[kind], folder, path),
         f"{kind.removesuffix('s')} '{name}'",
-        type_name,
+        chosen,
     )
 
 
-def plugin_types(kind: Kind) -> list[PluginType]:
+def plugin_types(kind: PluginKind) -> list[PluginType]:
     """Every installed type of a kind. One that cannot be loaded says so in its description."""
     found = []
     for name, point in sorted(_entry_points(kind).items()):
@@ -116,16 +108,16 @@ def options_schema() -> dict[str, Any]:
     return schema
 
 
-def _type_of(options: Mapping[str, Any]) -> str:
+def type_name(options: Mapping[str, Any]) -> str:
     return str(options.get("type", "")).strip().lower()
 
 
 @cache
-def _entry_points(kind: Kind) -> dict[str, EntryPoint]:
+def _entry_points(kind: PluginKind) -> dict[str, EntryPoint]:
     return {point.name.lower(): point for point in entry_points(group=f"sitemapng.{kind}")}
 
 
-def _load(kind: Kind, name: str) -> Any:
+def _load(kind: PluginKind, name: str) -> Any:
     try:
         plugin = _entry_points(kind)[name].load()
     except Exception as error:

@@ -1,6 +1,5 @@
 """Which base URL and which folder each provider and writer works with."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -28,7 +27,10 @@ class Site(Struct, frozen=True):
 class Sites:
     """The main site, and those of writers with a base URL or a folder of their own."""
 
-    def __init__(self, config: Config, writers: list[WriterOptions], root: Path | None) -> None:
+    def __init__(
+        self, config: Config, writers: list[WriterOptions], built: Path | None, scanned: list[Path]
+    ) -> None:
+        """`built` is the folder that a generator has just built. Providers read the `scanned`."""
         url = config.base_url or next(filter(None, (own.base_url for own in writers)), None)
         if url is None or (config.base_url is None and not all(w.base_url for w in writers)):
             raise SitemapError(
@@ -36,12 +38,14 @@ class Sites:
                 "or pass --base-url"
             )
         files_base = BaseUrl(config.sitemap_base_url or url)
-        self.main = Site(BaseUrl(url), files_base, config.output, root or config.output)
+        self.main = Site(BaseUrl(url), files_base, config.output, built or config.output)
         self._writers = writers
         self.all = [self.main, *(self.of_writer(own) for own in writers if own.base_url)]
+        self.built, self.scanned = built, scanned
+        outputs = (config.output, *(own.output for own in writers))
+        self.outputs = [folder.resolve() for folder in outputs if folder]
         # All folders whose files get published.
-        self.scanned = scanned_folders(config)
-        self.folders = [self.main.root, config.output, *(w.output for w in writers), *self.scanned]
+        self.folders = [self.main.root, *self.outputs, *scanned]
 
     def of_writer(self, options: WriterOptions) -> Site:
         main, output = self.main, options.output or self.main.output
@@ -61,41 +65,19 @@ class Sites:
         return self.of_writer(takers[0]).base if len(bases) == 1 else self.main.base
 
 
-def scanned_folders(config: Config) -> list[Path]:
-    """The folders of pages that the config scans. They are published too."""
-    return [
-        _path(config, own["path"])
-        for own in config.providers.values()
-        if str(own.get("type")).strip().lower() == "filesystem" and "path" in own
-    ]
-
-
-def input_files(config: Config) -> set[Path]:
-    """The files that an option of a provider or a transform names."""
-    instances = (*config.providers.values(), *config.transforms.values())
-    named = (value for own in instances for value in own.values() if isinstance(value, str | Path))
-    return {_path(config, name) for name in named if _is_file(config, name)}
-
-
-def _is_file(config: Config, name: str | Path) -> bool:
-    return os.path.isfile(config.folder / os.path.expanduser(name))
-
-
-def _path(config: Config, name: object) -> Path:
-    return (config.folder / os.path.expanduser(str(name))).resolve()
-
-
-def check_sources(config: Config, copied: Sequence[Path], rendered: Sequence[Path] = ()) -> None:
+def check_sources(
+    config: Config, copied: Sequence[str | Path], rendered: Sequence[str | Path] = ()
+) -> None:
     """The next build would publish any file that is `copied`, and HTML that is `rendered`."""
     refuse_if_public("report", config.report, [*copied, *rendered])
     if config.ledger and not config.ledger.name.startswith("."):
         refuse_if_public("ledger", config.ledger, [*copied])
 
 
-def refuse_if_public(option: str, path: Path | None, folders: list[Path | None]) -> None:
+def refuse_if_public(option: str, path: Path | None, folders: Sequence[str | Path | None]) -> None:
     """A ledger or a report names pages that the sitemap keeps quiet about."""
     for folder in filter(None, folders):
-        if path is not None and path.resolve().is_relative_to(folder.resolve()):
+        if path is not None and path.resolve().is_relative_to(Path(folder).resolve()):
             raise OptionError(
                 option,
                 f"cannot be {path}: that is inside {folder}, so it would be published. "

@@ -5,8 +5,8 @@ import random
 import pytest
 
 from audit.samples import check_files, codes, dated, findings, image, links, url, urlset
-from sitemapng.audit.values import are_well_spelt, doubtful_urls, read_date, read_url
-from sitemapng.model.urls import clean_url
+from sitemapng.audit.value_rules import are_well_spelt, read_date, read_url
+from sitemapng.model.urls import clean_url, is_plain
 from sitemapng.sitemaps import tree
 from support import BASE
 
@@ -53,11 +53,10 @@ def test_a_url_that_passes_the_sieve_is_clean():
     passed = 0
     for _ in range(3_000):
         texts = [chance.choice(origins) + "".join(chance.choices(parts, k=3)) for _ in range(3)]
-        doubtful = doubtful_urls(texts)
-        for at, text in enumerate(texts):
+        for text in texts:
             clean, verdict = read_url(text)
             assert clean is None or clean == clean_url(text)
-            if at not in doubtful:
+            if is_plain(text) and text[0] != "/":
                 passed += 1
                 assert (clean, verdict) == (text, None)
     assert passed > 1_000

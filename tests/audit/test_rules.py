@@ -24,7 +24,7 @@ from audit.samples import (
     urlset,
     video,
 )
-from sitemapng.audit.rules import RULES
+from sitemapng.audit.codes import RULES
 from support import BASE, ROOT
 
 GOOD = listing("a")

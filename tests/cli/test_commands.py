@@ -8,7 +8,7 @@ import jsonschema
 import pytest
 
 from sitemapng import load_config
-from sitemapng.web.admin.table import overview
+from sitemapng.web.admin.entry_table import overview
 from support import (
     BASE,
     NS,

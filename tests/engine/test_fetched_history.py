@@ -5,7 +5,7 @@ import pytest
 
 from remotes import AUTHORIZATION, TOKEN, clone, git_server, log_in_as_actions_checkout_does
 from sitemapng import Entry, SitemapError, parse_config
-from sitemapng.dates.git import HeadStart
+from sitemapng.dates.head_start import HeadStart
 from support import commit, dates, git, pipeline, snapshot, write_files
 
 JANUARY, FEBRUARY, MARCH, APRIL = (f"2024-0{month}-01T10:00:00Z" for month in range(1, 5))

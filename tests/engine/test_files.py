@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from sitemapng import BucketWriter, Pipeline, SitemapError, StagedFileSet, parse_config
-from sitemapng.contracts import Instance, source
+from sitemapng.contracts import Instance, provider_instance
 from sitemapng.plugins import configured
 from sitemapng.publish.export import Target
 from support import BASE, Rows, dump, parts, sitemapng, snapshot, urls, write_files
@@ -91,7 +91,7 @@ def test_a_generators_build_may_shrink_any_sitemap(tmp_path):
     write_files(tmp_path / "out", {"sitemap.xml": hand_written(500)})
     dump(tmp_path, numbered(250))
     config = parse_config({"base_url": BASE, "output": "out"}, tmp_path)
-    sources = [source("host", Rows(["/a"]))]
+    sources = [provider_instance("host", Rows(["/a"]))]
     Pipeline(config, sources=sources, target=Target(root=tmp_path / "out")).dump()
     assert urls(tmp_path / "out/sitemap.xml") == [BASE + "a"]
 
@@ -465,11 +465,13 @@ def test_a_dump_waits_for_an_earlier_one_and_only_then_reads_the_ledger(tmp_path
             waiting.set()
 
     config = parse_config({"base_url": BASE, "output": "out", "ledger": "l/ledger"}, tmp_path)
-    first = threading.Thread(target=Pipeline(config, sources=[source("s", Rows(slow()))]).dump)
+    first = threading.Thread(
+        target=Pipeline(config, sources=[provider_instance("s", Rows(slow()))]).dump
+    )
     first.start()
     started.wait()
     try:
-        Pipeline(config, sources=[source("s", Rows(quick()))], progress=progress).dump()
+        Pipeline(config, sources=[provider_instance("s", Rows(quick()))], progress=progress).dump()
     finally:
         waiting.set()
         first.join()

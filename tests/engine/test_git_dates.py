@@ -5,7 +5,8 @@ from unicodedata import normalize
 import pytest
 
 from sitemapng import Entry, SitemapError, parse_config
-from sitemapng.dates.git import GitHistory, HeadStart
+from sitemapng.dates.head_start import HeadStart
+from sitemapng.dates.history import GitHistory
 from support import BASE, commit, dates, dump, git, pipeline, write_files
 
 
@@ -14,7 +15,7 @@ def day(number):
 
 
 def date_in(history, path):
-    stamp = history.last_change([path]).stamp
+    stamp = history.last_change([path]).commit
     return stamp and stamp.date
 
 

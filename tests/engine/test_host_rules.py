@@ -7,9 +7,9 @@ import pytest
 from audit.samples import check_files, listing, page
 from sitemapng.model.reasons import Reason
 from sitemapng.model.urls import BaseUrl
-from sitemapng.pages.host_paths import PathIndex, PathPattern
-from sitemapng.pages.host_rules import HostRules
-from sitemapng.runs import run_and_store, stored_run
+from sitemapng.services.path_patterns import PathIndex, PathPattern
+from sitemapng.services.rules import ServiceRules
+from sitemapng.stored_runs import run_and_store, stored_run
 from support import BASE, dump, pipeline, urls, write_files
 
 FILES = ("index.html", "old/index.html", "blog/2020/a/index.html", "b.html", "caf\xe9/index.html")
@@ -169,6 +169,6 @@ def test_the_index_finds_every_pattern_that_matches():
 def test_many_wildcards_do_not_hang(tmp_path):
     source = "/" + "*-:a-" * 20 + ".pdf"
     write_files(tmp_path, {"_redirects": f"{source} / 301!"})
-    rules = HostRules(tmp_path, BaseUrl(BASE))
+    rules = ServiceRules(tmp_path, BaseUrl(BASE))
     assert rules.objection(BASE + "a-" * 900) is None
     assert rules.objection(BASE + "a-" * 900 + ".pdf")[0] == Reason.REDIRECT

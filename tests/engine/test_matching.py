@@ -6,8 +6,8 @@ import pytest
 from protego import Protego
 
 from sitemapng.model.patterns import Paths, Patterns
-from sitemapng.net.robotgroups import Group, read_groups
 from sitemapng.net.robots import Robots
+from sitemapng.net.robots_groups import Group, read_groups
 from support import BASE, git, run
 
 

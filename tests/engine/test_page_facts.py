@@ -9,9 +9,9 @@ import pytest
 from audit.samples import NOINDEX, codes, listing, live_site, page
 from sitemapng import SitemapError
 from sitemapng.audit import check
-from sitemapng.pages import built
+from sitemapng.pages import site_files
 from sitemapng.pages.facts import inspect
-from sitemapng.pages.kinds import why_no_page
+from sitemapng.pages.non_pages import why_no_page
 from sitemapng.pages.tags import may_object
 from support import BASE, dump, pipeline, run, urls, write_files
 
@@ -124,7 +124,7 @@ def test_a_page_past_the_limit_is_named_and_can_be_left_out(tmp_path):
     write_files(tmp_path / "html", {"index.html": page(), "huge.html": page()})
     with (tmp_path / "html/huge.html").open("ab") as stream:
         stream.truncate(60_000_000)
-    words = f"huge.html has 60,000,000 bytes, .* {built.MAX_PAGE_BYTES:,}"
+    words = f"huge.html has 60,000,000 bytes, .* {site_files.MAX_PAGE_BYTES:,}"
     with pytest.raises(SitemapError, match=f"{words}.*'exclude'"):
         dump(tmp_path, providers=SCAN)
     dump(tmp_path, providers=SCAN, exclude="huge.html", output="html")

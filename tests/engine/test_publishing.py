@@ -6,7 +6,7 @@ import stat
 import pytest
 
 from sitemapng import BucketWriter, SitemapError, StagedFileSet
-from sitemapng.publish.robots import with_sitemaps
+from sitemapng.publish.robots_txt import with_sitemaps
 from sitemapng.writers import sections
 from support import BASE, dump, pipeline, snapshot, urls, write_files
 

@@ -9,9 +9,9 @@ import pytest
 from audit.samples import NOINDEX, codes, listing, live_site, page
 from sitemapng import SitemapError
 from sitemapng.audit import check
+from sitemapng.model.file_names import LEDGER_NAME
 from sitemapng.model.reasons import Reason
 from sitemapng.net import http
-from sitemapng.sitemaps.names import LEDGER_NAME
 from support import BASE, dump, pipeline, urls, write_files
 
 

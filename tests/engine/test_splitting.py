@@ -5,8 +5,8 @@ import random
 import pytest
 
 from sitemapng import BucketWriter, MemoryFileSet, SitemapError, StagedFileSet
+from sitemapng.markup import buckets
 from sitemapng.model import limits
-from sitemapng.sitemaps import buckets
 from support import (
     BASE,
     NS,

@@ -3,7 +3,7 @@
 import pytest
 
 from sitemapng.model.reasons import Reason
-from sitemapng.pages.kinds import why_no_page
+from sitemapng.pages.non_pages import why_no_page
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 
 from sitemapng import Entry, SitemapError
-from sitemapng.collect import normalise
+from sitemapng.collect import cleaning
 from sitemapng.model.dates import AmbiguousDateError, Clock, parse_date
 from support import BASE, alternates, dates, dump, pipeline, url_elements, urls
 
@@ -116,7 +116,7 @@ def test_an_unsettled_order_is_an_error_and_nothing_is_written(tmp_path, texts, 
 
 
 def test_rows_do_not_wait_without_end_for_the_order(tmp_path, monkeypatch):
-    monkeypatch.setattr(normalise, "_MAX_UNDECIDED", 100)
+    monkeypatch.setattr(cleaning, "_MAX_UNDECIDED", 100)
     with pytest.raises(SitemapError, match="could be day first"):
         dump(tmp_path, itertools.repeat({"url": "/a", "lastmod": "01/02/2024"}))
 

@@ -109,8 +109,8 @@ def fork(real=os.fork):
         raise BlockingIOError(11, "Resource temporarily unavailable")
     return real()
 os.fork = fork
-from sitemapng.storage import batches
-batches.TASK_ENTRIES = 500
+from sitemapng.storage import run
+run._TASK_ENTRIES = 500
 """
     assert dump(project, 0, prelude) == (dump(project, 20_000)[0], allowed)
     assert snapshot(project / "out0") == snapshot(project / "out20000")

@@ -2,6 +2,9 @@
 
 import re
 import sys
+from pathlib import Path
+
+import pytest
 
 from sitemapng import Problems, hosts
 from support import BASE, ROOT, commit, dates, run, write_files
@@ -17,6 +20,8 @@ def documented(heading):
 def test_the_page_names_all_that_is_public(tmp_path):
     assert documented("The module") == set(hosts.__all__)
     assert documented("Host") == set(hosts.Host.__struct_fields__)
+    build = hosts.Build(hosts.read_options({}, tmp_path), tmp_path)
+    assert documented("Build") == {name for name in dir(build) if not name.startswith("_")}
     members = set()
 
     def pages(folder):
@@ -58,5 +63,43 @@ def test_the_example_is_a_whole_plugin(tmp_path):
         f"{BASE}rye%20loaf.html": "2023-05-06",
         f"{BASE}menu.pdf": None,
     }
+    assert "<footer>2024-02-03T10:00:00Z<" in (tmp_path / "out/index.html").read_text()
     write_files(tmp_path, {"tiny.toml": settings + "exclud = []"})
     assert "Did you mean 'exclude'?" in run(sys.executable, "tiny.py", cwd=tmp_path, expect=1).log
+
+
+def test_the_parts_of_a_build_work_alone_and_take_paths(tmp_path):
+    commit(tmp_path, "2024-01-01T10:00:00Z", {"a.txt": "A", "part.txt": "One", "b.pdf": "%PDF"})
+    commit(tmp_path, "2024-02-01T10:00:00Z", {"part.txt": "Two"})
+    write_files(tmp_path / "out", {"a.html": "<p>A Two", "b.pdf": "%PDF"})
+    config = hosts.read_options({"files": "*.pdf"}, tmp_path)
+    head_start, watcher = hosts.HeadStart(config, tmp_path), hosts.SourceWatcher(config)
+    head_start.expect([tmp_path / "a.txt"])
+    watcher.start()
+    (tmp_path / "part.txt").read_text()
+    watcher.stop("a", tmp_path / "a.txt")
+
+    def pages(folder):
+        includes = map(Path, watcher.includes()["a"])
+        yield folder.page("a.html", source_path=tmp_path / "a.txt", includes=includes)
+        yield from folder.files({"b.pdf": tmp_path / "b.pdf"})
+
+    out = str(tmp_path / "out")
+    host = hosts.Host(name="test", folder=out, url=BASE, pages=pages, head_start=head_start)
+    hosts.publish(config, host, Problems())
+    assert dates(tmp_path / "out/sitemap.xml") == {
+        f"{BASE}a.html": "2024-02-01T10:00:00Z",
+        f"{BASE}b.pdf": "2024-01-01T10:00:00Z",
+    }
+
+
+@pytest.mark.parametrize("in_git", [False, True])
+def test_files_are_watched_only_where_they_can_date_a_page(tmp_path, in_git):
+    if in_git:
+        commit(tmp_path, "2024-01-01T10:00:00Z")
+    script = (
+        "import sys; hooks = []; sys.addaudithook = hooks.append\n"
+        "from sitemapng import hosts\n"
+        "hosts.Build(hosts.read_options({}, '.'), '.').start_page(); print(len(hooks))"
+    )
+    assert int(run(sys.executable, "-c", script, cwd=tmp_path).stdout) == in_git

@@ -12,6 +12,7 @@ from urllib.parse import urldefrag, urljoin
 import pytest
 
 from sitemapng import SitemapError
+from sitemapng.fields.table import row_of
 from sitemapng.model.urls import clean_url
 from sitemapng.pages.html import parse_html
 from sitemapng.pages.links import links_of
@@ -376,7 +377,7 @@ def test_a_crawl_agrees_with_the_folder_scan(tmp_path, directory_urls):
         with pipeline(tmp_path, providers={"site": provider}, **options).collect() as collected:
             # A scan keeps the changefreq that MkDocs 1.6.0 wrote into its own sitemap.
             return {
-                entry.url: entry.to_row()
+                entry.url: row_of(entry)
                 | {"filename": None, "changefreq": None, "themed": entry.themed}
                 for entry in collected.entries()
             }

@@ -8,9 +8,9 @@ import pytest
 
 from sitemapng import SitemapError
 from sitemapng.web.admin.configfile import read_for_edit, read_snapshot, save, without_instance
-from sitemapng.web.admin.editing import rewritten, same_config
 from sitemapng.web.admin.forms import with_moved
 from sitemapng.web.admin.switches import with_switch
+from sitemapng.web.admin.toml_editing import rewritten, same_config
 
 TABLES = '''\
 # The site.

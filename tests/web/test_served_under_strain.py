@@ -17,7 +17,7 @@ from werkzeug.test import Client
 
 from sitemapng import parse_config
 from sitemapng.web import Sitemaps
-from sitemapng.web.served import gates
+from sitemapng.web.served import build_lock
 from support import write_files
 
 
@@ -31,7 +31,7 @@ def test_a_hung_provider_takes_one_thread(tmp_path, monkeypatch, max_age, isolat
         may_finish.wait()
         return ["/p/1"]
 
-    monkeypatch.setattr(gates, "PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(build_lock, "PATIENCE_SECONDS", 0.05)
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setitem(sys.modules, "rows", types.SimpleNamespace(shop=shop, pages=lambda: ["/"]))
     providers = {

@@ -3,7 +3,7 @@
 import pytest
 
 from sitemapng import SitemapError
-from sitemapng.runs import run_and_store
+from sitemapng.stored_runs import run_and_store
 from support import pipeline
 
 

@@ -7,21 +7,21 @@ from datetime import datetime
 from hashlib import blake2b
 from pathlib import Path
 
-from sitemapng.audit.files import FileCheck
+from sitemapng.audit.file_check import FileCheck
 from sitemapng.audit.findings import DEFAULT_EXAMPLES, Findings, Report
 from sitemapng.audit.folder import FolderPages
 from sitemapng.audit.lastmods import DateSpan
-from sitemapng.audit.listings import ListedUrls
+from sitemapng.audit.listed_urls import ListedUrls
 from sitemapng.audit.live import DEFAULT_MAX_PAGES, LivePages
 from sitemapng.audit.scope import SitemapScope
 from sitemapng.model.dates import Clock
-from sitemapng.model.failures import system_errors_explained
 from sitemapng.model.patterns import Patterns
 from sitemapng.model.problems import SitemapError
+from sitemapng.model.system_errors import system_errors_explained
 from sitemapng.model.urls import BaseUrl
 from sitemapng.net.robots import ROBOTS_NAME
+from sitemapng.sitemaps.discovery import USUAL_NAMES, LocalSource, SitemapSource, open_source
 from sitemapng.sitemaps.faults import Fault
-from sitemapng.sitemaps.sources import USUAL_NAMES, LocalSource, Source, open_source
 from sitemapng.sitemaps.unpack import Unpacked
 from sitemapng.sitemaps.walk import BrokenFile, Step, Walk
 
@@ -88,7 +88,7 @@ def check(
         base_url=base.url if base else None,
         files=len(listings.files),
         urls=urls,
-        pages=compared.verdicts.count if compared else 0,
+        pages=compared.page_findings.count if compared else 0,
         errors=findings.total("error"),
         warnings=findings.total("warning"),
         notes=findings.total("note"),
@@ -98,7 +98,7 @@ def check(
 
 
 def _check_site(
-    source: Source,
+    source: SitemapSource,
     base: BaseUrl,
     listings: ListedUrls,
     findings: Findings,
@@ -122,7 +122,7 @@ def _check_site(
         findings.add("home-unlisted", "the home page is not listed", first, url=base.url)
 
 
-def _steps(source: Source, findings: Findings) -> Iterator[Step]:
+def _steps(source: SitemapSource, findings: Findings) -> Iterator[Step]:
     walk = Walk(source)
     complete = True
     for step in walk:
@@ -144,7 +144,7 @@ def _steps(source: Source, findings: Findings) -> Iterator[Step]:
             yield from walk.more(path)
 
 
-def _is_packed_copy(path: Path, source: Source) -> bool:
+def _is_packed_copy(path: Path, source: SitemapSource) -> bool:
     try:
         return path.suffix == ".gz" and _digest(path, source) == _digest(
             path.with_suffix(""), source
@@ -153,20 +153,20 @@ def _is_packed_copy(path: Path, source: Source) -> bool:
         return False
 
 
-def _digest(path: Path, source: Source) -> bytes:
+def _digest(path: Path, source: SitemapSource) -> bytes:
     digest = blake2b()
     for piece in Unpacked(source.opener.chunks(path)):
         digest.update(piece.encode())
     return digest.digest()
 
 
-def _is_whole_site(source: Source, listings: ListedUrls) -> bool:
+def _is_whole_site(source: SitemapSource, listings: ListedUrls) -> bool:
     """One file out of many cannot show what is not listed."""
     return source.is_site or len(listings.files) > 1 or source.name.endswith(USUAL_NAMES)
 
 
 def _pages(
-    source: Source,
+    source: SitemapSource,
     base: BaseUrl,
     findings: Findings,
     listings: ListedUrls,

@@ -12,14 +12,14 @@ from zlib import crc32
 from msgspec import Struct
 
 from sitemapng.audit.moves import find_moves
-from sitemapng.audit.values import read_date, read_locs
+from sitemapng.audit.value_rules import read_date, read_locs
+from sitemapng.fields.elements import alternates_of, images_of, videos_of
 from sitemapng.model.dates import AmbiguousDateError, parse_date
-from sitemapng.model.failures import system_errors_explained
+from sitemapng.model.display import printable
 from sitemapng.model.problems import SitemapError, plural
-from sitemapng.model.showing import printable
 from sitemapng.model.spellings import identities
-from sitemapng.sitemaps.entries import alternates_of, images_of, videos_of
-from sitemapng.sitemaps.sources import Source, open_source
+from sitemapng.model.system_errors import system_errors_explained
+from sitemapng.sitemaps.discovery import SitemapSource, open_source
 from sitemapng.sitemaps.walk import BrokenFile, Visit, Walk
 from sitemapng.storage.spool import Spool
 
@@ -122,7 +122,7 @@ class _Side:
         self.files = self.unusable = 0
         self.spool: Spool[int, _ListedPage] = Spool(_ListedPage)
 
-    def read(self, source: Source, skip: list[str]) -> list[BrokenFile]:
+    def read(self, source: SitemapSource, skip: list[str]) -> list[BrokenFile]:
         broken = []
         for step in Walk(source, skip):
             if isinstance(step, BrokenFile):
@@ -207,7 +207,9 @@ def _differ(old: _ListedPage, new: _ListedPage) -> bool:
     return old.extensions != new.extensions or _clean_date(old.lastmod) != _clean_date(new.lastmod)
 
 
-def _excuses(broken: list[BrokenFile], source: Source, files_read: int, allowed: bool) -> list[str]:
+def _excuses(
+    broken: list[BrokenFile], source: SitemapSource, files_read: int, allowed: bool
+) -> list[str]:
     if not files_read and all(file.code in ("no-sitemap", "file-missing") for file in broken):
         return [f"there is no sitemap at {source.name}, so every URL counts as added"]
     if broken and not allowed:

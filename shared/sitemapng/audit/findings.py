@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 
 from msgspec import Struct
 
-from sitemapng.audit.rules import RULES, SEVERITIES, Severity
-from sitemapng.model.showing import hide_credentials
+from sitemapng.audit.codes import RULES, SEVERITIES, Severity
+from sitemapng.model.display import hide_credentials
 
 DEFAULT_EXAMPLES = 10
 _MAX_TEXT_LENGTH = 2_100

@@ -9,20 +9,19 @@ from urllib.parse import unquote
 
 from sitemapng.audit.copies import is_copy, without_language
 from sitemapng.audit.findings import Findings
-from sitemapng.audit.listings import Listed, ListedUrls
-from sitemapng.audit.pages import Verdicts, objection_of, other_spelling
+from sitemapng.audit.listed_urls import Listed, ListedUrls
+from sitemapng.audit.page_findings import PageFindings, fault_for, other_spelling
 from sitemapng.audit.scope import outside
 from sitemapng.model.patterns import Patterns
 from sitemapng.model.problems import plural
-from sitemapng.model.reasons import Reason
+from sitemapng.model.reasons import Objection, Reason
 from sitemapng.model.spellings import path_of_file
 from sitemapng.model.urls import BaseUrl
-from sitemapng.net.robots import Robots
-from sitemapng.pages import built
+from sitemapng.pages import site_files
 from sitemapng.pages.facts import PageFacts, inspect
-from sitemapng.pages.host_rules import HostRules
-from sitemapng.pages.kinds import why_no_page
-from sitemapng.sitemaps.ownership import is_marked
+from sitemapng.pages.non_pages import is_html, why_no_page
+from sitemapng.services.folder_rules import FolderRules
+from sitemapng.sitemaps.own_files import is_marked
 
 # How the pages and files of a folder are listed: `a/` or `a.html`, but not `a` or `a/?b`.
 _SPELT_AS_BUILT = re.compile(r"([^?]*(/|\.\w+))?")
@@ -43,16 +42,15 @@ class FolderPages:
     ) -> None:
         self._listings = listings
         self._files = files = listings.files
-        self.verdicts = Verdicts(findings, files)
+        self.page_findings = PageFindings(findings, files)
         self._folder = folder
         self._base = base
         self._findings = findings
         self._ignore = ignore
         self._insist = insist
-        self._drafts = Patterns(built.DRAFTS)
-        self._robots = Robots.of_folder(folder)
-        self._host = HostRules(folder, base)
-        self._pages = frozenset(filter(built.is_html, built.walk(folder)))
+        self._drafts = Patterns(site_files.DRAFTS)
+        self._rules = FolderRules(folder, base)
+        self._pages = frozenset(filter(is_html, site_files.walk(folder)))
         self._unlisted = set(self._pages)
         self._has_pages = any(not is_marked(folder / file, file) for file in self._unlisted)
         self._elsewhere = 0
@@ -87,18 +85,18 @@ class FolderPages:
         may_be_provided = self._may_be_provided[listed.file] and not self._insist
         if not (self._has_pages or self._insist) or (may_be_provided and "?" in path):
             self._elsewhere += 1
-        elif file := built.file_for(self._folder, path):
+        elif file := site_files.file_for(self._folder, path):
             self._lists_folder.add(listed.file)
             self._compare(listed, file)
             return file
-        elif reason := self._host.objection(listed.url):
-            self.verdicts.add(listed, objection_of(reason))
-        elif self._host.rewrites(listed.url):
-            self.verdicts.add(listed, None)
+        elif reason := self._rules.service.objection(listed.url):
+            self.page_findings.add(listed, fault_for(reason))
+        elif self._rules.service.rewrites(listed.url):
+            self.page_findings.add(listed, None)
         elif may_be_provided:
             self._doubt(listed, path)
         else:
-            self.verdicts.add(listed, ("page-missing", "the folder has no file for it"))
+            self.page_findings.add(listed, ("page-missing", "the folder has no file for it"))
         return None
 
     def finish(self, *, complete: bool) -> None:
@@ -106,7 +104,7 @@ class FolderPages:
         for number, doubts in self._doubts.items():
             if number in self._lists_folder:
                 self._findings.merge(doubts)
-                self.verdicts.count += doubts.total()
+                self.page_findings.count += doubts.total()
             else:
                 self._elsewhere += doubts.total()
         if self._elsewhere:
@@ -116,29 +114,28 @@ class FolderPages:
                 f"folder holds {cause}"
             )
             self._findings.add("pages-elsewhere", message, str(self._folder))
-        self.verdicts.finish()
+        self.page_findings.finish()
         for file in sorted(self._unlisted) if complete else ():
             self._check_unlisted(file)
 
     def _compare(self, listed: Listed, file: str) -> None:
         self._unlisted.discard(file)
         facts = self._inspect(file, listed.url)
-        objection = objection_of(self._reason_against(facts))
-        if objection is None and built.is_html(file):
+        objection = fault_for(self._reason_against(facts))
+        if objection is None and is_html(file):
             match why_no_page(file, facts.html):
                 case Reason.ERROR_PAGE, _:
                     objection = "page-error", "its name suggests that it is an error page"
                 case _, kind:
                     objection = "page-none", f"it is {kind}"
-        self.verdicts.add(listed, objection or other_spelling(facts), facts.html)
+        self.page_findings.add(listed, objection or other_spelling(facts), facts.html)
 
-    def _reason_against(self, facts: PageFacts) -> tuple[Reason, str] | None:
+    def _reason_against(self, facts: PageFacts) -> Objection | None:
         """The same rules as in a dump, under a sub-path too."""
-        disallowed = None if self._robots.allows(facts.url) else (Reason.ROBOTS, "")
-        return facts.objection() or disallowed or self._host.objection(facts.url)
+        return facts.objection() or self._rules.objection(facts.url)
 
     def _inspect(self, file: str, url: str) -> PageFacts:
-        html = built.read_html(self._folder / file, "--ignore") if built.is_html(file) else b""
+        html = site_files.read_html(self._folder / file, "--ignore") if is_html(file) else b""
         return inspect(html, url)
 
     def _doubt(self, listed: Listed, path: str) -> None:
@@ -150,7 +147,7 @@ class FolderPages:
             return
         objection = "page-absent", "the folder has no file for it"
         if has_folder:
-            self.verdicts.add(listed, objection)
+            self.page_findings.add(listed, objection)
         else:
             name = self._files[listed.file].name
             self._doubts[listed.file].add(*objection, name, listed.line, listed.url)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from sitemapng.audit.values import Judge, anything, date, matching, number, one_of, url, words
+from sitemapng.audit.value_rules import Judge, anything, date, matching, number, one_of, url, words
 from sitemapng.model import limits
 from sitemapng.model.entry import CHANGEFREQS
 

@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterator
 from msgspec import Struct, json
 
 from sitemapng.audit.comparing import Diff
+from sitemapng.model.display import for_display
 from sitemapng.model.problems import SitemapError, plural
-from sitemapng.model.showing import for_display
-from sitemapng.model.urls import BaseUrl, UrlError, clean_url
+from sitemapng.model.urls import BaseUrl, UrlError, clean_url, host_of, origin_of
 from sitemapng.net.http import HttpClient, HttpError
 from sitemapng.net.policy import Retries
-from sitemapng.sitemaps.places import host_of, origin_of
 
 # IndexNow's own limit.
 MAX_URLS_OF_A_REQUEST = 10_000
@@ -133,7 +132,7 @@ def _only_origin(urls: list[str]) -> str:
     first, *others = sorted(set(map(origin_of, urls)))
     if others:
         raise SitemapError(
-            f"the URLs belong to both {first} and {others[0]}. Choose one site with --base-url."
+            f"the URLs belong to both {first}/ and {others[0]}/. Choose one site with --base-url."
         )
     return first
 

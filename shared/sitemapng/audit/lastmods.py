@@ -4,9 +4,9 @@ from datetime import datetime, timedelta
 from xml.etree.ElementTree import Element
 
 from sitemapng.audit.findings import Findings
-from sitemapng.audit.listings import SitemapFile
+from sitemapng.audit.listed_urls import SitemapFile
 from sitemapng.audit.structure import Structure
-from sitemapng.audit.values import are_well_spelt, read_date
+from sitemapng.audit.value_rules import are_well_spelt, read_date
 from sitemapng.model.dates import Clock, format_time
 from sitemapng.sitemaps.nodes import texts_of
 
@@ -24,15 +24,15 @@ def check_dates(elements: list[Element], clock: Clock, structure: Structure) -> 
     if not texts or (is_spelt_well and early <= min(texts) and max(texts) < late):
         return texts
     for element, text in zip(elements, texts, strict=True):
-        date, verdict = (text, None) if is_spelt_well and early <= text < late else read_date(text)
+        date, fault = (text, None) if is_spelt_well and early <= text < late else read_date(text)
         if date is not None:
             if clock.is_future(date):
-                verdict = "date-future", "is in the future"
+                fault = "date-future", "is in the future"
             elif date < _EARLIEST_TRUE_DATE:
-                verdict = "date-placeholder", "is too early to be a real date"
+                fault = "date-placeholder", "is too early to be a real date"
             else:
                 dates.append(text)
-        structure.judge(element, verdict)
+        structure.judge(element, fault)
     return dates
 
 

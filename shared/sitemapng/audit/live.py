@@ -8,17 +8,23 @@ from zlib import crc32
 from msgspec import Struct
 
 from sitemapng.audit.findings import Findings
-from sitemapng.audit.listings import Listed, SitemapFile
-from sitemapng.audit.pages import DISALLOWED, Objection, Verdicts, objection_of, other_spelling
+from sitemapng.audit.listed_urls import Listed, SitemapFile
+from sitemapng.audit.page_findings import (
+    DISALLOWED,
+    PageFault,
+    PageFindings,
+    fault_for,
+    other_spelling,
+)
 from sitemapng.model.patterns import Patterns
 from sitemapng.model.spellings import files_for, identity
 from sitemapng.model.urls import BaseUrl, UrlError, clean_url
 from sitemapng.net.http import HttpError
 from sitemapng.net.robots import Robots
 from sitemapng.pages.facts import PageFacts, inspect
-from sitemapng.pages.kinds import why_no_page
-from sitemapng.sitemaps.places import Opener
-from sitemapng.sitemaps.sources import RemoteSource
+from sitemapng.pages.non_pages import why_no_page
+from sitemapng.sitemaps.discovery import RemoteSource
+from sitemapng.sitemaps.opener import Opener
 
 DEFAULT_MAX_PAGES = 1_000
 AT_ONCE = 4
@@ -27,14 +33,27 @@ _MAX_FAILURES_IN_A_ROW = 20
 
 
 class _LivePage(Struct):
-    objection: Objection | None = None
+    objection: PageFault | None = None
     html: bytes = b""
     links: list[str] = []
 
 
-def served_at(source: RemoteSource, base: BaseUrl) -> BaseUrl:
-    """Where the pages below `base` are fetched, which differs for a staging copy."""
-    return BaseUrl(source.folder) if source.is_site and source.is_copy else base
+class LiveSite:
+    """The pages below `base`, asked for at the site itself or at its staging copy."""
+
+    def __init__(self, source: RemoteSource, base: BaseUrl) -> None:
+        self.url = source.folder if source.is_site and source.is_copy else base.url
+        self._base = base
+        self._client = source.opener.client
+
+    def ask(self, url: str, *, retry: bool = True) -> tuple[int, str | None, PageFacts]:
+        """The status, the target of a redirect, and what the page says."""
+        client = self._client if retry else self._client.without_retries()
+        with client.request(self.url + (self._base.below(url) or "")) as response:
+            status, headers = response.status, response.headers
+            is_page = status == 200 and "html" in headers.get("Content-Type", "").lower()
+            html = response.body.read(MAX_PAGE_BYTES) if is_page else b""
+        return status, response.redirect, inspect(html, url, headers.items())
 
 
 class LivePages:
@@ -50,8 +69,8 @@ class LivePages:
         ignore: Patterns,
         limit: int,
     ) -> None:
-        self.verdicts = Verdicts(findings, files)
-        self._served_at = served_at(source, base)
+        self.page_findings = PageFindings(findings, files)
+        self._site = LiveSite(source, base)
         self._base = base
         self._findings = findings
         self._ignore = ignore
@@ -59,7 +78,7 @@ class LivePages:
         self._listed: list[Listed] = []
         self._count = 0
         self._robots = Robots()
-        self._opener = Opener([self._served_at.url], source.opener.client.login)
+        self._opener = Opener([self._site.url], source.opener.client.login)
         self._failures = 0
 
     def add(self, mentions: list[Listed]) -> None:
@@ -70,7 +89,7 @@ class LivePages:
         self._count += len(wanted)
 
     def finish(self, *, complete: bool) -> None:
-        site = self._served_at.url
+        site = self._site.url
         try:
             self._robots = self._opener.robots(site)
         except HttpError as error:
@@ -80,14 +99,14 @@ class LivePages:
         linked: dict[str, tuple[str, str]] = {}
         pages = self._fetch_all([listed.url for listed in self._listed])
         for listed, page in zip(self._listed, pages, strict=False):
-            self.verdicts.add(listed, page.objection, page.html)
+            self.page_findings.add(listed, page.objection, page.html)
             for link in page.links if len(linked) < 10 * self._limit else ():
                 linked.setdefault(identity(link), (link, listed.url))
-        self.verdicts.finish()
+        self.page_findings.finish()
         if self._count > self._limit:
             message = f"only {self._limit:,} of {self._count:,} pages were fetched"
             self._findings.add("page-limit", message, site)
-        elif complete and self.verdicts.count == self._count:
+        elif complete and self.page_findings.count == self._count:
             for listed in self._listed:
                 linked.pop(identity(listed.url), None)
             self._check_unlisted(sorted(linked.values())[: self._limit - self._count])
@@ -109,7 +128,7 @@ class LivePages:
             for start in range(0, len(urls), AT_ONCE):
                 if self._failures >= _MAX_FAILURES_IN_A_ROW:
                     message = f"{self._failures} pages in a row failed, so no more were fetched"
-                    self._findings.add("page-unreachable", message, self._served_at.url)
+                    self._findings.add("page-unreachable", message, self._site.url)
                     return
                 for page in pool.map(self._fetch, urls[start : start + AT_ONCE]):
                     failed = page.objection and page.objection[0] == "page-unreachable"
@@ -119,25 +138,17 @@ class LivePages:
     def _fetch(self, url: str) -> _LivePage:
         if not self._robots.allows(url):
             return _LivePage(DISALLOWED)
-        address = f"{self._served_at.url}{self._base.below(url)}"
-        client = self._opener.client.without_retries() if self._failures else self._opener.client
         try:
-            with client.request(address) as response:
-                status, headers = response.status, response.headers
-                if target := response.redirect:
-                    return _LivePage(
-                        ("page-redirect", f"it answers {status} and redirects to {target}")
-                    )
-                if status != 200:
-                    code = "page-missing" if status in (404, 410) else "page-unreachable"
-                    return _LivePage((code, f"it answers {status}"))
-                is_html = "html" in headers.get("Content-Type", "").lower()
-                html = response.body.read(MAX_PAGE_BYTES) if is_html else b""
+            status, target, facts = self._site.ask(url, retry=not self._failures)
         except HttpError as error:
             return _LivePage(("page-unreachable", error.cause))
-        facts = inspect(html, url, headers.items())
+        if target:
+            return _LivePage(("page-redirect", f"it answers {status} and redirects to {target}"))
+        if status != 200:
+            code = "page-missing" if status in (404, 410) else "page-unreachable"
+            return _LivePage((code, f"it answers {status}"))
         return _LivePage(
-            objection_of(facts.objection()) or other_spelling(facts),
+            fault_for(facts.objection()) or other_spelling(facts),
             facts.html,
             sorted(self._links_of(facts)),
         )

@@ -5,33 +5,36 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from sitemapng.audit.live import AT_ONCE, DEFAULT_MAX_PAGES, MAX_PAGE_BYTES, served_at
+from sitemapng.audit.live import AT_ONCE, DEFAULT_MAX_PAGES, MAX_PAGE_BYTES, LiveSite
 from sitemapng.audit.scope import SitemapScope
 from sitemapng.model.reasons import Reason
-from sitemapng.model.urls import BaseUrl
+from sitemapng.model.urls import BaseUrl, rebased
 from sitemapng.net.http import HttpError
-from sitemapng.pages import built
+from sitemapng.pages import site_files
 from sitemapng.pages.facts import PageFacts, inspect
-from sitemapng.pages.host_rules import HostRules
-from sitemapng.sitemaps.sources import LocalSource, RemoteSource, Source
+from sitemapng.pages.non_pages import is_html
+from sitemapng.services.rules import ServiceRules
+from sitemapng.sitemaps.discovery import LocalSource, SitemapSource
 
 _NO_PAGE = "sitemapng-no-such-page"
 
 
-def find_moves(source: Source, urls: list[str]) -> tuple[dict[str, str], list[str]]:
+def find_moves(source: SitemapSource, urls: list[str]) -> tuple[dict[str, str], list[str]]:
     """The target of each URL that redirects, and warnings."""
     if not urls or (base := SitemapScope(source).widest()) is None:
         return {}, []
     urls = [url for url in urls if base.below(url) is not None]
     if isinstance(source, LocalSource):
-        target_of = partial(_target_in_folder, source.folder, base, HostRules(source.folder, base))
+        target_of = partial(
+            _target_in_folder, source.folder, base, ServiceRules(source.folder, base)
+        )
         return _without_catch_all({url: target_of(url) for url in urls}, target_of, base), []
-    if not source.opener.allows(served_at(source, base).url):
+    if not source.opener.allows((live := LiveSite(source, base)).url):
         return {}, [
             "redirected URLs count as removed. To look for redirects, pass --allow-host "
             f"{base.host}"
         ]
-    site = _LiveTargets(source, base)
+    site = _LiveTargets(live, base)
     with ThreadPoolExecutor(AT_ONCE) as pool:
         targets = dict(zip(urls, pool.map(site.target_of, urls[:DEFAULT_MAX_PAGES]), strict=False))
     moves = _without_catch_all(targets, site.target_of, base)
@@ -54,11 +57,11 @@ def _without_catch_all(
     return {url: to for url, to in targets.items() if to and to.partition("?")[0] != fallback}
 
 
-def _target_in_folder(folder: Path, base: BaseUrl, host: HostRules, url: str) -> str | None:
+def _target_in_folder(folder: Path, base: BaseUrl, host: ServiceRules, url: str) -> str | None:
     if target := host.redirect(url):
         return target
-    file = built.file_for(folder, base.below(url) or "")
-    if file is None or not built.is_html(file):
+    file = site_files.file_for(folder, base.below(url) or "")
+    if file is None or not is_html(file):
         return None
     with (folder / file).open("rb") as stream:
         return _refresh(inspect(stream.read(MAX_PAGE_BYTES), url))
@@ -72,25 +75,16 @@ def _refresh(facts: PageFacts) -> str | None:
 class _LiveTargets:
     """Asks a site, or its staging copy, until one request fails."""
 
-    def __init__(self, source: RemoteSource, base: BaseUrl) -> None:
+    def __init__(self, site: LiveSite, base: BaseUrl) -> None:
         self.failure: HttpError | None = None
-        self._client = source.opener.client
-        self._base = base
-        self._served_at = served_at(source, base)
+        self._site, self._base = site, base
 
     def target_of(self, url: str) -> str | None:
         if self.failure:
             return None
         try:
-            with self._client.request(f"{self._served_at.url}{self._base.below(url)}") as response:
-                if target := response.redirect:
-                    below = self._served_at.below(target)
-                    return target if below is None else self._base.url + below
-                is_page = response.status == 200 and "html" in response.headers.get(
-                    "Content-Type", ""
-                )
-                html = response.body.read(MAX_PAGE_BYTES) if is_page else b""
+            _, target, facts = self._site.ask(url)
         except HttpError as error:
             self.failure = error
             return None
-        return _refresh(inspect(html, url, response.headers.items()))
+        return rebased(target, self._site.url, self._base.url) if target else _refresh(facts)

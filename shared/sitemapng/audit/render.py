@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from sitemapng.audit.codes import Severity
 from sitemapng.audit.comparing import Diff
 from sitemapng.audit.findings import Finding, Kind, Report
-from sitemapng.audit.rules import Severity
+from sitemapng.model.display import printable
 from sitemapng.model.problems import plural
-from sitemapng.model.showing import printable
-from sitemapng.sitemaps.sources import is_url
+from sitemapng.sitemaps.discovery import is_url
 
 _ANNOTATION_LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
 # Four lists of this size fit into a comment on GitHub, which takes 65,536 characters.

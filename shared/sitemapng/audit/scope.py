@@ -1,14 +1,13 @@
 """Which URLs a sitemap may list, also when nobody has said where the site lies."""
 
 from collections import Counter
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 
-from sitemapng.audit.values import read_url
-from sitemapng.model.urls import BaseUrl
-from sitemapng.pages.built import file_for
-from sitemapng.sitemaps.places import origin_of
-from sitemapng.sitemaps.sources import LocalSource, RemoteSource, Source, folders_above
+from sitemapng.audit.value_rules import read_url
+from sitemapng.model.urls import BaseUrl, likely_bases, origin_of
+from sitemapng.pages.site_files import file_for
+from sitemapng.sitemaps.discovery import LocalSource, RemoteSource, SitemapSource
 from sitemapng.sitemaps.walk import Visit, Walk
 
 _SAMPLED_FILES = 20
@@ -18,7 +17,7 @@ _SAMPLED_URLS_OF_A_FILE = 200
 class SitemapScope:
     """`base` is the site's base URL: as given, or as the target or its files suggest."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: SitemapSource) -> None:
         self._source = source
         self.base = self._bound = source.base
         if self.base is None and isinstance(source, RemoteSource):
@@ -55,8 +54,7 @@ class SitemapScope:
 
 def outside(base: BaseUrl, urls: list[str]) -> list[int]:
     """The positions of the URLs that are not below the base."""
-    # All that sorts between two URLs with one start has that start too.
-    if not urls or (min(urls).startswith(base.url) and max(urls).startswith(base.url)):
+    if base.holds_all(urls):
         return []
     return [at for at, url in enumerate(urls) if base.below(url) is None]
 
@@ -67,19 +65,13 @@ def _guess_base(source: LocalSource) -> BaseUrl | None:
     if not urls:
         return None
     ((origin, count),) = Counter(map(origin_of, urls)).most_common(1)
-    urls = [url for url in urls if url.startswith(origin)]
-    covered = Counter(prefix for url in urls for prefix in folders_above(url))
-    # The home page of `/p/` can be listed as `/p`.
-    covered.update([f"{url}/" for url in urls if f"{url}/" in covered])
-
-    def merit(prefix: str) -> tuple[int, int]:
-        below = (url[len(prefix) :] for url in urls if f"{url}/".startswith(prefix))
-        return sum(file_for(source.folder, path) is not None for path in below), -len(prefix)
-
-    return BaseUrl(max((prefix for prefix in covered if covered[prefix] > count / 2), key=merit))
+    urls = [url for url in urls if origin_of(url) == origin]
+    bases = likely_bases(urls, partial(file_for, source.folder))
+    holds_most = (base for base in bases if 2 * len(outside(BaseUrl(base), urls)) < count)
+    return BaseUrl(next(holds_most, origin))
 
 
-def _sample(source: Source) -> list[str]:
+def _sample(source: SitemapSource) -> list[str]:
     urls: list[str] = []
     visits = (step for step in Walk(source) if isinstance(step, Visit))
     lists = (visit for visit in visits if visit.document.kind != "sitemapindex")

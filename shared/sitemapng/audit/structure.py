@@ -9,9 +9,9 @@ from typing import TypeVar
 from xml.etree.ElementTree import Element
 
 from sitemapng.audit.grammar import EXTENSIONS, OTHER_NAMESPACES, ElementRule
-from sitemapng.audit.values import XML_SPACE, Verdict, anything, doubtful_urls, url
+from sitemapng.audit.value_rules import XML_SPACE, ValueFault, anything
+from sitemapng.model.display import hide_credentials
 from sitemapng.model.problems import nearest
-from sitemapng.model.showing import hide_credentials
 from sitemapng.sitemaps.nodes import children_of, texts_of
 from sitemapng.sitemaps.tree import PREFIXES
 from sitemapng.storage.spool import append_each
@@ -45,11 +45,8 @@ class Structure:
         if rule.value is None:
             self._check_stray_text(elements, children, may_indent=bool(rule.children))
         elif rule.value is not anything:
-            doubtful = elements
-            if rule.value is url:
-                doubtful = [elements[at] for at in doubtful_urls(texts_of(elements))]
-            for element, verdict in faulty(doubtful, texts_of(doubtful), rule.value):
-                self.judge(element, verdict)
+            for element, fault in faulty(elements, texts_of(elements), rule.value):
+                self.judge(element, fault)
         if not (children or rule.children):
             return {}
         sequences, by_name = _sort_children(children, counts)
@@ -62,16 +59,16 @@ class Structure:
             self.check(found, rule.children[name])
         return known
 
-    def judge(self, element: Element, verdict: Verdict) -> None:
-        if verdict:
+    def judge(self, element: Element, fault: ValueFault) -> None:
+        if fault:
             # A finding names its page already.
             value = "" if element.tag == "loc" or not element.text else f" {quoted(element.text)}"
-            self._complain(verdict[0], f"<{element.tag}>{value} {verdict[1]}", element)
+            self._complain(fault[0], f"<{element.tag}>{value} {fault[1]}", element)
 
-    def judge_attribute(self, element: Element, name: str, verdict: Verdict) -> None:
-        if verdict:
-            message = f"{name}={quoted(element.attrib[name])} of <{element.tag}> {verdict[1]}"
-            self._complain(verdict[0], message, element)
+    def judge_attribute(self, element: Element, name: str, fault: ValueFault) -> None:
+        if fault:
+            message = f"{name}={quoted(element.attrib[name])} of <{element.tag}> {fault[1]}"
+            self._complain(fault[0], message, element)
 
     def _check_stray_text(
         self, elements: list[Element], children: list[Element], *, may_indent: bool
@@ -95,8 +92,8 @@ class Structure:
         for name, judge in rule.attributes.items():
             if name in present and judge is not anything:
                 values = [element.get(name) for element in elements]
-                for element, verdict in faulty(elements, values, judge):
-                    self.judge_attribute(element, name, verdict)
+                for element, found in faulty(elements, values, judge):
+                    self.judge_attribute(element, name, found)
 
 
 def faulty(
@@ -116,14 +113,9 @@ def _sort_children(
     children: list[Element], counts: list[int]
 ) -> tuple[list[tuple[str, ...]], dict[str, list[Element]]]:
     """The names of each parent's children, and all children by name."""
-    tags, width = list(map(_tag_of, children)), counts[0]
-    first = tags[:width]
-    # Most generators give every entry the same children.
-    if len(set(first)) == width and set(counts) == {width} and tags == first * len(counts):
-        columns = {tag: children[at::width] for at, tag in enumerate(first)}
-        return [tuple(first)] * len(counts), columns
+    tags = list(map(_tag_of, children))
     by_name: defaultdict[str, list[Element]] = defaultdict(list)
-    append_each(list.append, by_name, tags, children)
+    append_each(by_name, tags, children)
     return list(map(tuple, map(islice, repeat(iter(tags)), counts))), by_name
 
 

@@ -13,9 +13,9 @@ from sitemapng.model.problems import SitemapError
 
 # Each command's module. Only the one that runs is imported.
 _COMMANDS = {
-    "dump": "build",
-    "run": "build",
-    "export": "build",
+    "dump": "dump",
+    "run": "dump",
+    "export": "dump",
     "check": "check",
     "diff": "diff",
     "submit": "submit",
@@ -54,7 +54,7 @@ class _Commands(click.Group):
 def commands(ctx: click.Context, traceback: bool) -> None:
     """Build, check, compare, submit and serve the sitemaps of any site."""
     # A server must not fork, so only the commands that build once and end may.
-    if _COMMANDS[ctx.invoked_subcommand or ""] == "build":
+    if _COMMANDS[ctx.invoked_subcommand or ""] == "dump":
         from sitemapng.storage import workers
 
         workers.may_fork = True

@@ -9,7 +9,7 @@ from sitemapng import audit
 from sitemapng.audit import render
 from sitemapng.audit.findings import DEFAULT_EXAMPLES
 from sitemapng.audit.live import DEFAULT_MAX_PAGES
-from sitemapng.cli.options import base_url_option
+from sitemapng.cli.flags import base_url_option
 from sitemapng.cli.reporting import reporting, say
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
+from sitemapng.cli.flags import config_option, read_config
 from sitemapng.cli.mkdocs_schema import mkdocs_schema
-from sitemapng.cli.options import config_option, read_config
 from sitemapng.plugins import COMMON_OPTIONS, check_instances, options_schema, plugin_types
 
 

@@ -8,12 +8,12 @@ import msgspec
 from sitemapng import audit
 from sitemapng.audit import render
 from sitemapng.cli.check import allow_host_option, echo_json
-from sitemapng.cli.options import base_url_option, check_percent
+from sitemapng.cli.flags import base_url_option, check_percent
 from sitemapng.cli.reporting import say
-from sitemapng.model.failures import system_errors_explained, writing_to
+from sitemapng.model.display import printable
 from sitemapng.model.options import percent
 from sitemapng.model.problems import SitemapError
-from sitemapng.model.showing import printable
+from sitemapng.model.system_errors import system_errors_explained, writing_to
 
 
 def tell_warnings(result: audit.Diff) -> None:

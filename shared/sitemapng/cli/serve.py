@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from sitemapng.cli.options import base_url_option, config_option, read_config
+from sitemapng.cli.flags import base_url_option, config_option, read_config
 from sitemapng.cli.reporting import say
 from sitemapng.model.problems import MissingExtraError
 

@@ -10,12 +10,12 @@ from sitemapng import audit
 from sitemapng.audit.indexnow import IndexNow, Submission
 from sitemapng.cli.check import allow_host_option, echo_json
 from sitemapng.cli.diff import tell_warnings
-from sitemapng.cli.options import base_url_option, config_option, read_config
+from sitemapng.cli.flags import base_url_option, config_option, read_config
 from sitemapng.cli.reporting import say
 from sitemapng.config import CONFIG_NAME
-from sitemapng.model.failures import system_errors_explained
+from sitemapng.model.display import for_display
 from sitemapng.model.problems import SitemapError, plural
-from sitemapng.model.showing import for_display
+from sitemapng.model.system_errors import system_errors_explained
 
 
 @click.command()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from sitemapng.cli.options import config_option
+from sitemapng.cli.flags import config_option
 from sitemapng.cli.reporting import say
 from sitemapng.config import CONFIG_NAME
 from sitemapng.model.problems import MissingExtraError

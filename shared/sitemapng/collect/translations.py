@@ -8,15 +8,15 @@ from typing import TypeVar
 from msgspec import Struct
 
 from sitemapng.model.batch import Batch
+from sitemapng.model.display import for_display
 from sitemapng.model.entry import Entry
 from sitemapng.model.languages import X_DEFAULT, hreflang_set
 from sitemapng.model.problems import Problems
-from sitemapng.model.showing import for_display
 from sitemapng.model.spellings import identity
 from sitemapng.model.urls import BaseUrl
 from sitemapng.storage.batches import batched
+from sitemapng.storage.partitions import keys_of, partitions_of
 from sitemapng.storage.run import Run
-from sitemapng.storage.shelves import pages_of, partitions_of, partitions_of_pages
 from sitemapng.storage.spool import Spool
 
 _Item = TypeVar("_Item", "_Claim", "_Set")
@@ -52,20 +52,20 @@ class Translations:
 
     def link_named(self, run: Run) -> None:
         """Settle `alternates` and text keys. They wait on disk between the steps."""
-        entries = run.pool(lambda shelf: shelf.names_translations and shelf.reason is None)
+        entries = run.view(lambda category: category.names_translations and category.reason is None)
         if not entries:
             return
-        with closing(_by_url(self._claims(entries), run, _Claim)) as claims:
+        with closing(_spooled(self._claims(entries), _Claim, run.base)) as claims:
             standing = _spooled(self._standing(claims, run), _Claim)
-        with closing(_by_url(self._sets(standing), run, _Set)) as sets:
+        with closing(_spooled(self._sets(standing), _Set, run.base)) as sets:
 
-            def give(partition: int, entries: list[Entry], _: Problems) -> list[Entry]:
+            def give(partition: int, entries: list[Entry]) -> list[Entry]:
                 found = {each.url: each.versions for each in sets.load(partition)}
                 for entry in entries:
                     entry.alternates = found.get(entry.url)
                 return entries
 
-            run.rework(run.partitions(), give, self._problems)
+            run.rework(give)
 
     def link_ids(self, run: Run) -> None:
         """Rows of one id in several languages are alternates, if one provider gave them."""
@@ -85,7 +85,7 @@ class Translations:
                     for row in rows:
                         sets[row] = alternates
 
-        run.rework_ids(lambda shelf: shelf.has_lang, link, self._problems)
+        run.rework_ids(lambda category: category.has_lang, link, self._problems)
 
     def _claims(self, entries: Iterable[Entry]) -> Iterator[_Claim]:
         """What the pages state. Most state the same as their translations, which counts once."""
@@ -100,8 +100,8 @@ class Translations:
 
     def _standing(self, claims: Spool[int, _Claim], run: Run) -> Iterator[_Claim]:
         """The claims on listed pages, as they are spelled. Families that share a page join."""
-        for partition in claims.counts:
-            listed = {identity(e.url): e for e in run.load(partition) if e.reason is None}
+        for partition, entries in run.partitions(also=claims.counts):
+            listed = {identity(entry.url): entry for entry in entries if entry.reason is None}
             by_page = defaultdict(list)
             for claim in claims.load(partition):
                 by_page[identity(claim.url)].append(claim)
@@ -169,19 +169,13 @@ def _stated_by(entry: Entry) -> _Set:
     return _Set(f"{entry.provider}\n{entry.group}\n{entry.family}", entry.url, {})
 
 
-def _spooled(items: Iterable[_Item], kind: type[_Item]) -> Spool[int, _Item]:
-    """Each family in one partition."""
+def _spooled(
+    items: Iterable[_Item], kind: type[_Item], base: BaseUrl | None = None
+) -> Spool[int, _Item]:
+    """Each family in one partition. With a `base`, each item in the run's partition for its URL."""
     spool: Spool[int, _Item] = Spool(kind)
     for batch in batched(items):
-        spool.scatter(partitions_of([item.family for item in batch]), batch)
-    spool.flush()
-    return spool
-
-
-def _by_url(items: Iterable[_Item], run: Run, kind: type[_Item]) -> Spool[int, _Item]:
-    """Each in the partition that the run has for its URL."""
-    spool: Spool[int, _Item] = Spool(kind)
-    for batch in batched(items):
-        spool.scatter(partitions_of_pages(pages_of([item.url for item in batch], run.base)), batch)
+        keys = keys_of([i.url for i in batch], base) if base else [i.family for i in batch]
+        spool.scatter(partitions_of(keys), batch)
     spool.flush()
     return spool

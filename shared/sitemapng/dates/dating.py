@@ -3,15 +3,14 @@
 import os
 import sys
 from collections import Counter
-from collections.abc import Callable
-from contextlib import closing
-from itertools import chain
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from sitemapng.config import Config
-from sitemapng.dates.git import GitHistory, HeadStart
-from sitemapng.dates.listings import Listings
-from sitemapng.dates.sources import (
+from sitemapng.dates.head_start import HeadStart
+from sitemapng.dates.history import GitHistory
+from sitemapng.dates.listing_pages import ListingPages
+from sitemapng.dates.page_sources import (
     NamedSources,
     has_only_creation_date,
     sources_of,
@@ -19,18 +18,18 @@ from sitemapng.dates.sources import (
 )
 from sitemapng.model.batch import Batch
 from sitemapng.model.dates import Clock
+from sitemapng.model.display import printable
 from sitemapng.model.entry import Entry
 from sitemapng.model.options import OptionError
 from sitemapng.model.problems import Problems, SitemapError, plural
-from sitemapng.model.showing import printable
 from sitemapng.model.urls import BaseUrl
+from sitemapng.storage.partitions import keys_of
 from sitemapng.storage.run import Run
-from sitemapng.storage.shelves import keys_of
 
 # Most builds have no ledger, so its modules are imported on use.
 if TYPE_CHECKING:
-    from sitemapng.dates.changes import Changes
     from sitemapng.dates.ledger import Ledger, Record
+    from sitemapng.dates.ledger_changes import LedgerChanges
 
 
 class Dating:
@@ -42,24 +41,24 @@ class Dating:
         base: BaseUrl,
         clock: Clock,
         problems: Problems,
-        head_start: HeadStart | None,
+        head_start: HeadStart,
     ) -> None:
         if config.ignore_revs and not config.ignore_revs.is_file():
             raise OptionError("ignore_revs", f"points to {config.ignore_revs}, which is not a file")
         self._config = config
-        self._ledger: Ledger | None = None
-        if config.has_ledger:
-            from sitemapng.dates.opening import open_ledger
+        if config.has_ledger and head_start.ledger is None:
+            from sitemapng.dates.ledger_loading import open_ledger
 
-            self._ledger = open_ledger(config, base, problems)
-        self._clock = clock
+            head_start.ledger = open_ledger(config, base)
+        self._ledger = head_start.ledger
+        self._clock = head_start.clock = head_start.clock or clock
         self._problems = problems
         self._head_start = head_start
         self._named_sources = NamedSources(config.folder, problems)
         self._pages: set[str] = set()
         self._includes: set[str] = set()
         self._of_posts: set[str] = set()
-        self._listings = Listings()
+        self._listings = ListingPages()
         # For each cause, the number of listed pages whose date it hides.
         self._obstacles: Counter[str] = Counter()
 
@@ -83,44 +82,51 @@ class Dating:
         """Date the entries, some partitions at a time, and give the run its new ledger."""
         if not (self._ledger or self._pages or self._includes or self._listings):
             return
-        history = self._head_start.result() if self._head_start else GitHistory(self._config)
-        with closing(history):
-            history.read(self._pages | self._includes, self._of_posts)
-            changes = None
-            if self._ledger:
-                from sitemapng.dates.changes import Changes
+        history, changes = self._head_start.result(), None
+        history.read(self._pages | self._includes, self._of_posts)
+        if self._ledger:
+            from sitemapng.dates.ledger_changes import LedgerChanges
 
-                history.mark_as_pages(self._pages)
-                changes = Changes(self._ledger, history, self._clock)
-            done = 0
-            for taken in run.take(also=self._ledger.partitions if self._ledger else ()):
-                undated = entries = list(chain.from_iterable(taken.values()))
-                if self._ledger and changes:
-                    undated, keys = [], iter(keys_of(entries, run.base))
-                    for partition, own in taken.items():
-                        pages = {next(keys): entry for entry in own}
-                        undated += self._apply_ledger(self._ledger, changes, partition, pages)
-                for entry in undated if self._pages or self._includes else ():
-                    self._apply_git(entry, history)
-                run.put(self._listings.hold_back(taken))
-                progress(done := done + len(entries))
+            history.mark_as_pages(self._pages)
+            changes = LedgerChanges(self._ledger, history, self._clock)
+            run.ledger = self._ledger.start_new()
+        run.put(self._listings.hold_back(self._dated(run, history, changes, progress)))
         run.put(self._listings.dated())
-        self._report(history)
-        run.ledger = self._ledger.finish() if self._ledger else None
+        if self._ledger:
+            self._ledger.finish_new()
+
+    def _dated(
+        self,
+        run: Run,
+        history: GitHistory,
+        changes: "LedgerChanges | None",
+        progress: Callable[[int], None],
+    ) -> Iterator[Entry]:
+        done, ledger = 0, self._ledger
+        for partition, entries in run.partitions(ledger.partitions if ledger else (), remove=True):
+            undated = entries
+            if ledger and changes:
+                keys = keys_of([entry.url for entry in entries], run.base)
+                pages = dict(zip(keys, entries, strict=True))
+                undated = self._apply_ledger(ledger, changes, partition, pages)
+            for entry in undated if self._pages or self._includes else ():
+                self._apply_git(entry, history)
+            yield from entries
+            progress(done := done + len(entries))
 
     def _apply_git(self, entry: Entry, history: GitHistory) -> None:
         if states_its_date(entry) or not (entry.source_path or entry.includes):
             return
         evidence = history.evidence(entry)
-        if stamp := evidence.stamp:
-            self._use(entry, stamp.date, stamp.words)
+        if commit := evidence.commit:
+            self._use(entry, commit.date, commit.words)
         elif evidence.obstacle:
             self._obstacles[evidence.obstacle] += entry.reason is None
             if entry.lastmod is None:
                 entry.dated_by = "no date was found, because the git history is missing"
 
     def _apply_ledger(
-        self, ledger: "Ledger", changes: "Changes", partition: int, entries: dict[str, Entry]
+        self, ledger: "Ledger", changes: "LedgerChanges", partition: int, entries: dict[str, Entry]
     ) -> list[Entry]:
         """Return the entries on whose dates the ledger has no say."""
         old = ledger.old_records(partition)
@@ -144,8 +150,11 @@ class Dating:
         if not self._clock.is_future(date):
             entry.lastmod, entry.dated_by = date, evidence
 
-    def _report(self, history: GitHistory) -> None:
-        for repository in history.repositories.values():
+    def report(self) -> None:
+        if self._ledger and self._ledger.missing_at:
+            message = f"{self._ledger.missing_at} does not exist yet, so this is a first run"
+            self._problems.info("first-ledger", message)
+        for repository in self._head_start.result().repositories.values():
             for number in repository.ignored.bad_lines[:1]:
                 message = (
                     "this line is skipped, because it is not a commit hash or the file is not "

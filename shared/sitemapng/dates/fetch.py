@@ -16,13 +16,12 @@ from contextlib import suppress
 from threading import Lock, Thread
 
 from sitemapng.config import Config
-from sitemapng.dates.gitlog import Git, GitError, environment
+from sitemapng.dates.git import Git, GitError, environment
 from sitemapng.model.problems import plural
-from sitemapng.model.regexes import lazy_regex
 
 _CI_VARIABLES = ("CI", "READTHEDOCS", "TF_BUILD")
 # The settings that say how to reach a remote and how to log in.
-_ACCESS = lazy_regex(
+_ACCESS = re.compile(
     r"(http|credential|url|ssh|protocol|safe)\..*|core\.(sshcommand|gitproxy)"
     r"|remote\..*\.(url|proxy|proxyauthmethod|uploadpack|vcs)"
 )
@@ -37,8 +36,8 @@ _FETCH = (
     "--no-auto-gc", "--",
 )  # fmt: skip
 # git's own words are never shown, since a URL or a server's answer in them can hold a token.
-_NO_SUCH_COMMIT = lazy_regex(rb"not our ref|unadvertised object|couldn't find remote ref")
-_REFUSED = lazy_regex(
+_NO_SUCH_COMMIT = re.compile(rb"not our ref|unadvertised object|couldn't find remote ref")
+_REFUSED = re.compile(
     rb"Authentication failed|could not read (Username|Password)|error: 40[13]|Permission denied"
     rb"|Host key verification failed|unable to get password"
 )

@@ -1,170 +1,157 @@
-"""The date that git gives a page, from the files that it is made of."""
+"""Run git, and read its log as a stream."""
 
 import os
-from collections import defaultdict
-from collections.abc import Iterable
-from contextlib import suppress
-from pathlib import Path
-from threading import Thread
+import subprocess
+from collections.abc import Generator, Iterable, Iterator, KeysView, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from typing import IO
 
 from msgspec import Struct
 
-from sitemapng.config import Config
-from sitemapng.dates import fetch
-from sitemapng.dates.repository import Repository, name_in, root_of
-from sitemapng.dates.sources import has_only_creation_date, sources_of
-from sitemapng.dates.trails import Stamp, Trail
-from sitemapng.model.entry import Entry
+from sitemapng.model.dates import from_timestamp
 from sitemapng.model.problems import SitemapError
 
-_NO_REPOSITORY = (
-    "the sources are not in a git repository. Build from a git clone. "
-    "In a container, install git before the checkout step."
-)
+# A user's settings must not change what is printed, or what counts as a change.
+_GIT = (
+    "git", "--literal-pathspecs", "--no-optional-locks", "-c", "log.follow=false",
+    "-c", "log.showSignature=false", "-c", "color.ui=never", "-c", "diff.relative=false",
+)  # fmt: skip
+_LOG = ("log", "-z", "--raw", "--root", "--no-abbrev", "--format=%x00%x01%H %ct %P")
+# No name of a file can look like this, since the field before a name is never empty.
+_BETWEEN_COMMITS = b"\0\0\x01"
+# Inside a git hook, these would point every command at the hook's repository.
+_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY")
+# A partial clone would fetch each missing object by itself, and store it in the checkout.
+_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "GIT_FLUSH": "0"}
 
 
-class Evidence(Struct, frozen=True):
-    """The commit that dates a page, or what hides it. With neither, git has nothing to say."""
-
-    stamp: Stamp | None = None
-    # The cause and the fix, for people.
-    obstacle: str | None = None
-    # Whatever the hidden date is, it is no later than this.
-    cut_at: str | None = None
+class GitError(SitemapError):
+    """git is missing, or refuses the repository. The message says what to do."""
 
 
-class GitHistory:
-    """The repositories of a run's source files. Close it when done."""
+class FileChange(Struct, gc=False):
+    """What a commit did to one file. A blob is None where there is no file."""
 
-    def __init__(self, config: Config) -> None:
-        self.repositories: dict[str, Repository] = {}
-        self._config = config
-        self._folders: dict[str, tuple[Repository, str] | None] = {}
-        self._places: dict[str, tuple[Repository, str]] = {}
-        # Many sites are not in git, so that is news only where dates are counted on.
-        self._needs_git = config.require_dates or fetch.in_ci()
-
-    def close(self) -> None:
-        for repository in list(self.repositories.values()):
-            repository.close()
-
-    def open(self, folder: str) -> tuple[Repository, str] | None:
-        """A folder's repository, and what the names of its files start with there."""
-        if folder not in self._folders:
-            if root := root_of(folder):
-                if root not in self.repositories:
-                    self.repositories[root] = Repository(root, self._config)
-                prefix = name_in(root, os.path.join(os.path.realpath(folder), ""))
-                self._folders[folder] = (self.repositories[root], prefix)
-            else:
-                self._folders[folder] = None
-        return self._folders[folder]
-
-    def locate(self, paths: Iterable[str]) -> list[tuple[Repository, str]]:
-        """The repository of each file that lies in one, and the file's name there."""
-        return list(filter(None, map(self._place, paths)))
-
-    def mark_as_pages(self, paths: Iterable[str]) -> None:
-        for repository, name in self.locate(paths):
-            repository.pages.add(name)
-
-    def read(self, paths: Iterable[str], posts: Iterable[str] = ()) -> None:
-        """Ask git about the files that it was not asked about yet. `posts` are posts' sources."""
-        names: defaultdict[Repository, dict[str, bool]] = defaultdict(dict)
-        for group, of_post in ((paths, False), (posts, True)):
-            for repository, name in self.locate(group):
-                names[repository][name] = of_post
-        for repository, own in names.items():
-            repository.look_up(own)
-        # Only now, so that the fetches of submodules run side by side.
-        for repository in names:
-            repository.follow_trails()
-
-    def _place(self, path: str) -> tuple[Repository, str] | None:
-        if path not in self._places:
-            folder, name = os.path.split(os.path.realpath(path) if os.path.islink(path) else path)
-            if found := self.open(folder):
-                self._places[path] = (found[0], found[1] + name)
-        return self._places.get(path)
-
-    def find(self, path: str | None) -> tuple[Repository, str] | None:
-        """A file's repository and its name there, if git can read that repository."""
-        place = self._places.get(path or "")
-        return None if place is None or place[0].error else place
-
-    def trail(self, path: str | None) -> Trail | None:
-        place = self.find(path)
-        return place and place[0].trails.get(place[1])
-
-    def evidence(self, entry: Entry, paths: Iterable[str] | None = None) -> Evidence:
-        """What dates a page, among all its sources or among `paths`.
-
-        For a post, that is an edit after its creation date and after the commit that added it.
-        """
-        paths = sources_of(entry) if paths is None else paths
-        if not has_only_creation_date(entry):
-            return self.last_change(paths)
-        own = self.trail(entry.source_path)
-        return self._newest(paths, max(entry.created or "", (own and own.added) or ""), edits=True)
-
-    def last_change(self, paths: Iterable[str]) -> Evidence:
-        return self._newest(paths, "", edits=False)
-
-    def _newest(self, paths: Iterable[str], after: str, *, edits: bool) -> Evidence:
-        stamps, cuts, in_git = [], [], False
-        for path in paths:
-            if (place := self._places.get(path)) is None:
-                continue
-            in_git, (repository, name) = True, place
-            if repository.error:
-                return Evidence(obstacle=repository.error)
-            if trail := repository.trails.get(name):
-                if stamp := trail.edit if edits else trail.last:
-                    stamps.append(stamp)
-                elif trail.cut_at:
-                    cuts.append((trail.cut_at, repository.why_cut))
-        newest = max((stamp for stamp in stamps if stamp.date > after), default=None)
-        if cuts and max(cuts)[0] > (newest.date if newest else after):
-            return Evidence(None, *reversed(max(cuts)))
-        return Evidence(newest, _NO_REPOSITORY if self._needs_git and not in_git else None)
+    blob: str | None
+    old_path: str
+    old_blob: str | None
 
 
-class HeadStart:
-    """Has git fetch history and find dates, on another core, while a host still builds.
+class Commit:
+    """Most commits touch none of the files in question, so each part is read only on demand."""
 
-    `folder` holds the site's sources. If its clone is shallow, the fetch starts at once,
-    except for the `preview` that a development server builds.
-    """
+    def __init__(self, text: str) -> None:
+        header, *self._fields = text.split("\0")
+        self.sha, self._seconds, *parents = header.split()
+        self.has_parents = bool(parents)
 
-    def __init__(self, config: Config, folder: str | Path, *, preview: bool = False) -> None:
-        self._history = GitHistory(config.replace(fetch_history=False) if preview else config)
-        self._thread: Thread | None = None
-        # The run itself meets any error again, and reports it.
-        with suppress(SitemapError):
-            if found := self._history.open(str(folder)):
-                found[0].start_fetch()
+    def touches(self, paths: KeysView[str]) -> bool:
+        return not paths.isdisjoint(self._fields)
 
-    def expect(self, paths: Iterable[str], posts: Iterable[str] = ()) -> None:
-        """Start on the files that are likely to be asked for. It need not be all of them."""
-        paths, posts = list(paths), list(posts)
-        # In the thread, each of these system calls would have to win back the interpreter's lock.
-        with suppress(SitemapError, OSError):
-            self._history.locate([*paths, *posts])
-        arguments = (paths, posts, self._thread)
-        self._thread = Thread(target=self._read, args=arguments, daemon=True)
-        self._thread.start()
+    @property
+    def date(self) -> str:
+        try:
+            return from_timestamp(int(self._seconds))
+        except (ValueError, OverflowError, OSError):
+            raise GitError(f"the commit {self.sha} has no usable date. Run git fsck.") from None
 
-    def _read(self, paths: list[str], posts: list[str], earlier: Thread | None) -> None:
-        if earlier:
-            earlier.join()
-        with suppress(SitemapError, OSError):
-            self._history.read(paths, posts)
+    @property
+    def paths(self) -> KeysView[str]:
+        return self._lines.keys()
 
-    def result(self) -> GitHistory:
-        if self._thread:
-            self._thread.join()
-        return self._history
+    def change_to(self, path: str) -> FileChange:
+        """A line has each parent's mode and the new one, their blobs likewise, and a status."""
+        line, old_path = self._lines[path]
+        *values, blob, status = line.split(" ")
+        old_blobs = (old for old in values[len(values) // 2 + 1 :] if old.strip("0"))
+        return FileChange(None if status[0] == "D" else blob, old_path, next(old_blobs, None))
 
-    def close(self) -> None:
-        """Stop the fetch and remove what it fetched."""
-        self._history.close()
+    @cached_property
+    def removed(self) -> dict[str, list[str]]:
+        """The paths that it removed, by the file's name."""
+        found: dict[str, list[str]] = {}
+        for path, (line, _) in self._lines.items():
+            if line.endswith(" D"):
+                found.setdefault(path.rpartition("/")[2], []).append(path)
+        return found
+
+    @cached_property
+    def _lines(self) -> dict[str, tuple[str, str]]:
+        fields, lines = iter(self._fields), {}
+        # A merge has an empty field first. Only an exact rename has a second path.
+        for line in filter(None, fields):
+            path = next(fields, "")
+            lines[next(fields, "") if line.endswith(" R100") else path] = (line, path)
+        return lines
+
+
+def environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _INHERITED}
+
+
+class Git(Struct, frozen=True):
+    """Commands that read a checkout. They change nothing and make no request."""
+
+    root: str
+    variables: Mapping[str, str] = {}
+
+    def run(self, *arguments: str) -> str:
+        with self._running(arguments) as output:
+            return os.fsdecode(output.read())
+
+    def log(self, *arguments: str) -> Generator[Commit, None, None]:
+        """Commits, newest first. Closing the generator stops git."""
+        with self._running((*_LOG, *arguments)) as output:
+            yield from _commits(iter(lambda: os.read(output.fileno(), 1 << 16), b""))
+
+    def settings(self) -> list[tuple[str, str]]:
+        """The checkout's config from all its files, with conditional includes resolved."""
+        items = (item.partition("\n") for item in self.run("config", "--list", "-z").split("\0"))
+        return [(name, value if is_set else "true") for name, is_set, value in items if name]
+
+    def hidden_parents(self, sha: str) -> list[str]:
+        """A shallow clone shows its oldest commits without parents, as if they added everything."""
+        headers = self.run("cat-file", "commit", sha).partition("\n\n")[0].split("\n")
+        return [line.removeprefix("parent ") for line in headers if line.startswith("parent ")]
+
+    @contextmanager
+    def _running(self, arguments: Iterable[str]) -> Iterator[IO[bytes]]:
+        from tempfile import TemporaryFile
+
+        with TemporaryFile() as complaints:
+            try:
+                process = subprocess.Popen(
+                    [*_GIT, *arguments],
+                    cwd=self.root,
+                    env={**environment(), **_OFFLINE, **self.variables},
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.PIPE,
+                    stderr=complaints,
+                )
+            except OSError:
+                raise GitError("the git command was not found. Install git.") from None
+            with process:
+                assert process.stdout is not None
+                try:
+                    yield process.stdout
+                except BaseException:
+                    process.kill()
+                    raise
+            if process.returncode:
+                complaints.seek(0)
+                said = " ".join(complaints.read(400).decode(errors="replace").split())
+                raise GitError(f"git cannot read {self.root}. It says: {said}")
+
+
+def _commits(chunks: Iterable[bytes]) -> Iterator[Commit]:
+    rest = bytearray(b"\0")
+    for chunk in chunks:
+        rest += chunk
+        # One commit can fill hundreds of chunks, and is not searched again for each.
+        if rest.find(_BETWEEN_COMMITS, -len(chunk) - len(_BETWEEN_COMMITS)) >= 0:
+            whole, _, rest = rest.rpartition(_BETWEEN_COMMITS)
+            texts = os.fsdecode(bytes(whole)).split(_BETWEEN_COMMITS.decode())
+            yield from map(Commit, filter(None, texts))
+    if rest != b"\0":
+        yield Commit(os.fsdecode(bytes(rest)))

@@ -1,13 +1,13 @@
 """The commits that a project says change nothing for readers, such as a reformatting."""
 
+import re
 from pathlib import Path
 
 from sitemapng.model.problems import SitemapError
-from sitemapng.model.regexes import lazy_regex
 
 DEFAULT_NAME = ".git-blame-ignore-revs"
 _SHORTEST = 7
-_HASH = lazy_regex(rf"[0-9a-f]{{{_SHORTEST},64}}")
+_HASH = re.compile(rf"[0-9a-f]{{{_SHORTEST},64}}")
 
 
 class IgnoredCommits:

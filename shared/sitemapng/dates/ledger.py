@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 from sitemapng.model.dates import are_w3c
 from sitemapng.model.problems import SitemapError
 from sitemapng.storage.batches import batched
-from sitemapng.storage.shelves import partitions_of
+from sitemapng.storage.partitions import partitions_of
 from sitemapng.storage.spool import Spool, scratch_file
 
 FORMAT = "sitemapng-ledger"
@@ -71,8 +71,8 @@ class Ledger:
         # Whether the last deployment is known to have had no page at a URL.
         self.was_absent: Callable[[str], bool] = lambda url: False
         self._old: Spool[int, Record] = Spool(Record)
-        self._new = scratch_file()
-        self._new.write(_HEADER)
+        # The URL at which a published ledger was looked for in vain.
+        self.missing_at: str | None = None
         self._encoder = msgspec.json.Encoder()
 
     def load(self, stream: IO[bytes], name: str) -> None:
@@ -97,14 +97,20 @@ class Ledger:
         records = chain.from_iterable(map(self._old.load, sorted(self.partitions)))
         return {key: each for each in records if each.source for key in (each.source, each.hash)}
 
+    def start_new(self) -> IO[bytes]:
+        self._new = scratch_file()
+        self._new.write(_HEADER)
+        return self._new
+
     def write(self, records: dict[str, Record]) -> None:
         """Add one partition's records. The partitions must come in order."""
         self._new.write(self._encoder.encode_lines([records[page] for page in sorted(records)]))
 
-    def finish(self) -> IO[bytes]:
-        self._old.close()
+    def finish_new(self) -> None:
         self._new.write(_END + b"\n")
-        return self._new
+
+    def close(self) -> None:
+        self._old.close()
 
 
 def _check_header(line: bytes, name: str) -> None:

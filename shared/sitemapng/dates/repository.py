@@ -8,9 +8,16 @@ from pathlib import Path
 
 from sitemapng.config import Config
 from sitemapng.dates import fetch
-from sitemapng.dates.gitlog import Git, GitError
+from sitemapng.dates.file_history import (
+    DatedCommit,
+    FileHistory,
+    WantedBlobs,
+    find_tracked,
+    follow,
+    want,
+)
+from sitemapng.dates.git import Git, GitError
 from sitemapng.dates.ignored import DEFAULT_NAME, IgnoredCommits
-from sitemapng.dates.trails import Stamp, Trail, Wanted, find_tracked, follow, want
 from sitemapng.model.dates import from_timestamp
 
 _CLONE_IN_FULL = "all history (fetch-depth: 0 on GitHub Actions, GIT_DEPTH: 0 on GitLab)"
@@ -42,7 +49,7 @@ class Repository:
     """Files are named by their paths from the root."""
 
     def __init__(self, root: str, config: Config) -> None:
-        self.trails: dict[str, Trail] = {}
+        self.file_histories: dict[str, FileHistory] = {}
         # The files that are pages, and not only part of one.
         self.pages: set[str] = set()
         # Why git gives no answer at all, and the fix.
@@ -54,11 +61,11 @@ class Repository:
         self._asked: dict[str, bool] = {}
         self._lack = "is shallow"
         self._ledger = config.ledger and name_in(root, os.path.realpath(config.ledger))
-        self._outside_changes: dict[str | None, Stamp | None] = {}
+        self._outside_changes: dict[str | None, DatedCommit | None] = {}
         self._config = config
         self._fetch: fetch.Fetch | None = None
         self._closed = False
-        self._wanted: Wanted = {}
+        self._wanted: WantedBlobs = {}
 
     def start_fetch(self) -> None:
         if self._fetch is None and not self._closed and fetch.is_wanted(self._config):
@@ -85,16 +92,16 @@ class Repository:
             return
         try:
             for name, path, blob in find_tracked(self._checkout, set(new)):
-                self.trails[name] = Trail(path, new[name])
-                want(self._wanted, path, blob, self.trails[name])
+                self.file_histories[name] = FileHistory(path, new[name])
+                want(self._wanted, path, blob, self.file_histories[name])
         except GitError as error:
             self.error = str(error)
         self._asked |= new
         if self._wanted:
             self.start_fetch()
 
-    def follow_trails(self) -> None:
-        """Fill in the trails of the files that were looked up."""
+    def read_histories(self) -> None:
+        """Fill in the file histories of the files that were looked up."""
         try:
             if self._wanted:
                 follow(self._git, self._wanted, self.ignored)
@@ -102,15 +109,15 @@ class Repository:
             if fetch.is_treeless(self._checkout.settings()):
                 self._lack = "is treeless (--filter=tree:0)"
                 for blobs in self._wanted.values():
-                    for trail in chain.from_iterable(blobs.values()):
-                        trail.cut_at = self.head.date
+                    for file_history in chain.from_iterable(blobs.values()):
+                        file_history.cut_at = self.head.date
             else:
                 self.error = str(error)
         self._wanted = {}
 
     @property
     def why_cut(self) -> str:
-        """Why a trail ends early, and the fix."""
+        """Why a file history ends early, and the fix."""
         clone = f"the git clone {self._checkout.root} {self._lack}"
         if self._fetch is None:
             return f"{clone}. Build with fetch_history set to true, or clone {_CLONE_IN_FULL}."
@@ -121,9 +128,9 @@ class Repository:
         )
 
     @cached_property
-    def head(self) -> Stamp:
+    def head(self) -> DatedCommit:
         seconds, sha = self._checkout.run("rev-list", "-1", "--timestamp", "HEAD").split()
-        return Stamp(from_timestamp(int(seconds)), "", sha)
+        return DatedCommit(from_timestamp(int(seconds)), "", sha)
 
     @cached_property
     def uncommitted(self) -> set[str]:
@@ -133,7 +140,7 @@ class Repository:
         # A file whose name has another Unicode form than git's shows as deleted.
         return {line[3:] for line in lines if line and "D" not in line[:2]} - {self._ledger}
 
-    def outside_change(self, since: str | None) -> Stamp | None:
+    def outside_change(self, since: str | None) -> DatedCommit | None:
         """The commit that best explains a change to a page whose known sources are the same.
 
         That is the newest one, after the commit `since`, to touch a file that is not a page.
@@ -145,7 +152,7 @@ class Repository:
                 self._outside_changes[since] = self._find_outside_change(since)
         return self._outside_changes[since]
 
-    def _find_outside_change(self, since: str | None) -> Stamp | None:
+    def _find_outside_change(self, since: str | None) -> DatedCommit | None:
         of_a_page = None
         with closing(self._git.log("--first-parent", "-m", "--no-renames", "HEAD")) as commits:
             for commit in commits:
@@ -155,7 +162,7 @@ class Repository:
                 if commit.sha in self.ignored or not paths:
                     continue
                 if others := paths - self.pages:
-                    return Stamp(commit.date, min(others), commit.sha)
+                    return DatedCommit(commit.date, min(others), commit.sha)
                 # A page can show another's title.
-                of_a_page = of_a_page or Stamp(commit.date, min(paths), commit.sha)
+                of_a_page = of_a_page or DatedCommit(commit.date, min(paths), commit.sha)
         return None if self.uncommitted - self.pages else of_a_page

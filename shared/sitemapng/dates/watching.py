@@ -1,6 +1,7 @@
 """Find the files that each page is rendered from, by watching what its rendering reads."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
@@ -11,15 +12,16 @@ from types import FrameType
 from typing import Any
 
 from sitemapng.config import Config
+from sitemapng.dates.page_sources import is_storable_file
 from sitemapng.dates.repository import root_of
-from sitemapng.dates.sources import is_storable_file
-from sitemapng.model.regexes import lazy_regex
+from sitemapng.model.problems import Problems
 
 # What these read is not for the page at hand: it is code to load or to quote, or settings.
 _OTHER_READERS = ("importlib", "griffe", "_griffe", "warnings", "traceback", "configparser")
 _FRAMES_TO_A_READER = 8
-_INSTALLED = lazy_regex(r"[/\\](site-packages|dist-packages|\.git)[/\\]")
-_ANCHOR = lazy_regex(r'\sid="(\w[\w.]*)"')
+_JINJA_LOADERS = ("get_template", "select_template")
+_INSTALLED = re.compile(r"[/\\](site-packages|dist-packages|\.git)[/\\]")
+_ANCHOR = re.compile(r'\sid="(\w[\w.]*)"')
 
 
 class _Reading:
@@ -32,6 +34,8 @@ class _Reading:
         self.thread = get_ident()
         # mkdocstrings is at work, whose templates are part of the theme.
         self.in_handler = False
+        # The packages that could not be watched, because their internals have changed.
+        self.unknown_packages: set[str] = set()
 
 
 # Python cannot remove an audit hook, so one serves every watcher.
@@ -41,7 +45,13 @@ _reading: _Reading | None = None
 class SourceWatcher:
     """Call `start` and `stop` around the rendering of each page, then ask for `includes`."""
 
-    def __init__(self, config: Config, theme_folders: Iterable[str | Path] = ()) -> None:
+    def __init__(
+        self,
+        config: Config,
+        theme_folders: Iterable[str | Path] = (),
+        problems: Problems | None = None,
+    ) -> None:
+        self._problems = Problems() if problems is None else problems
         self._project = str(config.folder)
         self._themes = tuple(_prefix(folder) for folder in theme_folders)
         self._pages: dict[Hashable, tuple[str | None, _Reading]] = {}
@@ -50,23 +60,31 @@ class SourceWatcher:
     def start(self) -> None:
         global _reading
         _watch_open()
-        if jinja := sys.modules.get("jinja2"):
-            _watch_jinja(jinja.Environment)
-        if handlers := getattr(sys.modules.get("mkdocstrings"), "Handlers", None):
-            _watch_mkdocstrings(handlers)
         _reading = _Reading()
+        for name, watch in (("jinja2", _watch_jinja), ("mkdocstrings", _watch_mkdocstrings)):
+            if (module := sys.modules.get(name)) and not watch(module):
+                _reading.unknown_packages.add(name)
 
-    def stop(self, page: Hashable, source_path: str | None, *, is_empty: bool = False) -> None:
-        """Markdown skips an empty page, which so says nothing of what every page reads."""
+    def stop(
+        self, page: Hashable, source_path: str | Path | None, *, is_empty: bool = False
+    ) -> None:
+        """An empty page is never rendered, so it cannot show which files all pages read."""
         global _reading
         reading, _reading = _reading, None
-        if reading is not None and not (is_empty and reading.paths <= {source_path}):
-            self._pages[page] = (source_path, reading)
+        path = os.path.abspath(source_path) if source_path else None
+        if reading is not None and not (is_empty and reading.paths <= {path}):
+            self._pages[page] = (path, reading)
 
     def includes(self) -> dict[Hashable, tuple[str, ...]]:
         """For each page that has any, the project's other files that its content comes from."""
         global _reading
         _reading = None  # The last page may have failed to render.
+        for name in {name for _, own in self._pages.values() for name in own.unknown_packages}:
+            message = (
+                f"this release of {name} works in a way that sitemapng does not know, so a page's "
+                "date may miss changes to the files that it shows. Upgrade both packages."
+            )
+            self._problems.info("neighbour-changed", message)
         real = cache(os.path.realpath)
         read = [reading.paths for _, reading in self._pages.values()]
         # What every page reads, such as appended abbreviations, is part of the theme.
@@ -146,51 +164,65 @@ def _watch_open() -> None:
 
 
 @cache
-def _watch_jinja(environment: Any) -> None:
+def _watch_jinja(jinja: Any) -> bool:
     def watched(load: Callable[..., Any]) -> Callable[..., Any]:
         @wraps(load)
         def load_and_note(*arguments: Any, **options: Any) -> Any:
             template = load(*arguments, **options)
             if _reading is not None and not _reading.in_handler:
-                _note(template.filename)
+                _note(getattr(template, "filename", None))
             return template
 
         return load_and_note
 
-    environment.get_template = watched(environment.get_template)
-    environment.select_template = watched(environment.select_template)
+    return all(_patch(jinja, "Environment", name, watched) for name in _JINJA_LOADERS)
 
 
 @cache
-def _watch_mkdocstrings(handlers: Any) -> None:
+def _watch_mkdocstrings(mkdocstrings: Any) -> bool:
     """It opens a whole package for the first page that names it, so it is asked what it shows."""
-    get_handler = handlers.get_handler
 
-    @wraps(get_handler)
-    def get_watched_handler(*arguments: Any, **options: Any) -> Any:
-        handler = get_handler(*arguments, **options)
-        if "render" not in vars(handler):
-            handler.render = _watched_render(handler.render)
-        return handler
+    def watched(get_handler: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(get_handler)
+        def get_watched_handler(*arguments: Any, **options: Any) -> Any:
+            handler = get_handler(*arguments, **options)
+            try:
+                if "render" not in vars(handler):
+                    is_python = handler.name == "python"
+                    handler.render = _watched_render(handler.render, is_python=is_python)
+            except (AttributeError, TypeError):
+                (_reading or _Reading()).unknown_packages.add("mkdocstrings")
+            return handler
 
-    handlers.get_handler = get_watched_handler
+        return get_watched_handler
+
+    return _patch(mkdocstrings, "Handlers", "get_handler", watched)
 
 
-def _watched_render(render: Callable[..., str]) -> Callable[..., str]:
+def _patch(module: Any, class_name: str, method: str, wrap: Callable[[Any], Any]) -> bool:
+    """Wrap a method of another package, if that package still has it."""
+    if original := getattr(owner := getattr(module, class_name, None), method, None):
+        setattr(owner, method, wrap(original))
+    return original is not None
+
+
+def _watched_render(render: Callable[..., str], *, is_python: bool) -> Callable[..., str]:
     @wraps(render)
-    def render_and_note(shown: Any, *arguments: Any, **options: Any) -> str:
+    def render_and_note(*arguments: Any, **options: Any) -> str:
         reading = _reading or _Reading()
         was_inside, reading.in_handler = reading.in_handler, True
         try:
-            html = render(shown, *arguments, **options)
+            html = render(*arguments, **options)
         finally:
             reading.in_handler = was_inside
         # Each member that is shown has an anchor, and may be inherited or imported from elsewhere.
         for name in (None, *_ANCHOR.findall(html)):
             # Not every anchor names an object, and only the Python handler's objects are known.
             with suppress(Exception):
-                member = shown.modules_collection[name] if name else shown
+                member = arguments[0].modules_collection[name] if name else arguments[0]
                 reading.modules.add(os.path.abspath(member.filepath))
+        if is_python and not (arguments and hasattr(type(arguments[0]), "filepath")):
+            reading.unknown_packages.add("mkdocstrings")
         return html
 
     return render_and_note

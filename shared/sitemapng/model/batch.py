@@ -94,6 +94,10 @@ class Batch:
             return Same(function(column.value), len(column))
         return list(map(function, column))
 
+    def fill(self, name: str, default: object) -> None:
+        """Give a field a value in the rows where it has none."""
+        self.columns[name] = self.mapped(name, lambda own: own or default)
+
     def writable(self, name: str) -> list[Any]:
         if not isinstance(column := self[name], list):
             column = self.columns[name] = list(column)

@@ -12,12 +12,11 @@ from typing import Any
 from msgspec import to_builtins
 
 from sitemapng.model.datetext import ORDERS, DateOrder, Readings, read_text
-from sitemapng.model.regexes import lazy_regex
 
 _ZEROS = bytes.maketrans(b"123456789", b"000000000")
 _DAY_SHAPE = b"0000-00-00"
-_TIME_SHAPE = lazy_regex(rb"0000-00-00[T ]00:00(:00(\.0+)?)?(Z|[+-]00(:?00)?)?")
-_DAY_NUMBER = lazy_regex(r"[34]\d{4}(?:[.,]\d+)?", re.A)
+_TIME_SHAPE = re.compile(rb"0000-00-00[T ]00:00(:00(\.0+)?)?(Z|[+-]00(:?00)?)?")
+_DAY_NUMBER = re.compile(r"[34]\d{4}(?:[.,]\d+)?", re.A)
 # Nothing on the web is older, and 1970-01-01 is how databases spell "no date".
 _EARLIEST = "1970-01-02"
 _FURTHEST_ZONE = timedelta(hours=14)
@@ -54,6 +53,11 @@ class Clock:
     def is_future(self, w3c: str) -> bool:
         """A bare day is not in the future once it has begun somewhere on Earth."""
         return w3c > self.stamp and (len(w3c) > len(_EARLIEST) or w3c > self._latest_day)
+
+    def may_be_local_time(self, w3c: str) -> bool:
+        """Whether a time is in the future only because its zone is not known."""
+        latest = format_time(self.now + _FURTHEST_ZONE)
+        return self.zone is None and len(w3c) > len(_EARLIEST) and w3c <= latest
 
     def newest_past(self, *values: object) -> str | None:
         """The newest of a host's own dates that is usable. Scheduled posts are no mistake."""

@@ -8,24 +8,22 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from sitemapng.model.regexes import lazy_regex
-
 DateOrder = Literal["dmy", "mdy", "ymd"]
 ORDERS: tuple[DateOrder, ...] = ("dmy", "mdy", "ymd")
 
 _MAX_LENGTH = 100
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _MONTH = rf"(?P<m>{'|'.join(_MONTHS)})[a-z]*\.?"
-_ISO_DAY = lazy_regex(r"(\d{4}-\d\d-\d\d|\d{8}|\d{4}-W\d\d-\d)(?:Z|[+-]\d\d:?\d\d)?", re.A)
-_ISO_TIME = lazy_regex(r"\d{4}-?W?\d\d-?\d\d?[Tt ]\d\d[\d:.,]*(Z| ?[+-][\d:]+)?", re.A)
-_DIGITS_ONLY = lazy_regex(r"((?:19|20)\d{6})(\d{4}|\d{6})", re.A)
-_UNIX_TIME = lazy_regex(r"(\d{9,10})(?:\d{3}|\.\d+)?", re.A)
+_ISO_DAY = re.compile(r"(\d{4}-\d\d-\d\d|\d{8}|\d{4}-W\d\d-\d)(?:Z|[+-]\d\d:?\d\d)?", re.A)
+_ISO_TIME = re.compile(r"\d{4}-?W?\d\d-?\d\d?[Tt ]\d\d[\d:.,]*(Z| ?[+-][\d:]+)?", re.A)
+_DIGITS_ONLY = re.compile(r"((?:19|20)\d{6})(\d{4}|\d{6})", re.A)
+_UNIX_TIME = re.compile(r"(\d{9,10})(?:\d{3}|\.\d+)?", re.A)
 # After a sign, as in 5 PM+02:00, it can be a zone.
-_TIME = lazy_regex(
+_TIME = re.compile(
     r"(?<![\d:+-])(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?(?:\s?([ap])\.?m\b\.?)?", re.A | re.I
 )
 # A weekday or a time can stand before it.
-_THREE_NUMBERS = lazy_regex(
+_THREE_NUMBERS = re.compile(
     r"(?:\D*00:00)?\D*(?P<day>(\d\d?) ?([-/. ]) ?(\d\d?) ?\3 ?(\d{4}|\d\d?))(?![\d:])", re.A
 )
 # Reading these by pattern spares each day the general parser, which takes a hundred times as long.
@@ -34,9 +32,9 @@ _PLAIN_DAYS = (
     rf"(?<![\d:])(?P<d>\d\d?)[ -]{_MONTH}[ -](?P<y>\d{{4}})(?![\d:])",
     rf"\b{_MONTH} (?P<d>\d\d?),? (?P<y>\d{{4}})(?![\d:])",
 )
-_HAS_ORDER = lazy_regex(rf"^\D*\d{{4}}\D|{'|'.join(_MONTHS)}", re.A | re.I)
+_HAS_ORDER = re.compile(rf"^\D*\d{{4}}\D|{'|'.join(_MONTHS)}", re.A | re.I)
 # People and JavaScript mean by GMT+2 the opposite of POSIX, which dateutil follows.
-_NAMED_OFFSET = lazy_regex(r"(?:GMT|UTC) ?([+-][\d:]+)(?: \(.*\))?", re.A)
+_NAMED_OFFSET = re.compile(r"(?:GMT|UTC) ?([+-][\d:]+)(?: \(.*\))?", re.A)
 _NO_TIME = timedelta()
 _SOME_DAY = date(2000, 1, 2)
 

@@ -1,8 +1,6 @@
 """One URL and all that is known about it."""
 
-from typing import Any
-
-from msgspec import Struct, to_builtins
+from msgspec import Struct
 
 from sitemapng.model.reasons import Reason
 
@@ -41,10 +39,11 @@ class News(Struct, frozen=True, omit_defaults=True, kw_only=True):
     title: str
 
 
-# Entries are spooled by the million as arrays without their trailing defaults,
-# so the fields that most entries have come first.
 class Entry(Struct, array_like=True, omit_defaults=True, gc=False):
-    """One URL. Only `url` is required; give the other fields by name."""
+    """One URL. Only `url` is required; give the other fields by name.
+
+    Those that users can set are also in `fields/table.py`. The others are the engine's own.
+    """
 
     url: str
     lastmod: str | None = None
@@ -119,14 +118,3 @@ class Entry(Struct, array_like=True, omit_defaults=True, gc=False):
     def explain_date(self) -> str:
         """Where `lastmod` came from, for people."""
         return self.dated_by or ("stated by its source" if self.lastmod else "no date was found")
-
-    def to_row(self) -> dict[str, Any]:
-        """The fields that a row can have, as plain values."""
-        return {name: to_builtins(getattr(self, name)) for name in ROW_FIELDS}
-
-
-ROW_FIELDS = (
-    "url", "enabled", "lastmod", "changefreq", "priority", "filename", "content_type", "added",
-    "title", "group", "robots", "size", "content_hash", "id", "lang", "alternates", "images",
-    "videos", "news",
-)  # fmt: skip

@@ -3,10 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from sitemapng.model.regexes import lazy_regex
-
 X_DEFAULT = "x-default"
-_CODE = lazy_regex(r"([a-z]{2,3})(?:-([a-z]{4}))?(?:-([a-z]{2}|\d{3}))?", re.A)
+_CODE = re.compile(r"([a-z]{2,3})(?:-([a-z]{4}))?(?:-([a-z]{2}|\d{3}))?", re.A)
 
 
 def clean_language(value: object) -> str:

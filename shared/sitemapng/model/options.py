@@ -12,8 +12,8 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import FieldInfo
 
+from sitemapng.model.display import for_display
 from sitemapng.model.problems import SitemapError, suggest
-from sitemapng.model.showing import for_display
 from sitemapng.model.values import states_rule, with_value
 
 _T = TypeVar("_T")

@@ -8,11 +8,10 @@ from urllib.parse import unquote
 
 from sitemapng.model.limits import MAX_URL_LENGTH
 from sitemapng.model.matching import Expression, Texts, with_gaps
-from sitemapng.model.regexes import lazy_regex
 from sitemapng.model.spellings import INDEX, unescaped
 
 # One character of a name: escaped, a class, or plain.
-_TOKEN = lazy_regex(r"\\.|\[[!^]?\]?[^\]]*\]|.", re.S)
+_TOKEN = re.compile(r"\\.|\[[!^]?\]?[^\]]*\]|.", re.S)
 _ANY_FOLDERS = "**"
 
 

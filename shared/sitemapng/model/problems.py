@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct, json
 
-from sitemapng.model.showing import printable
+from sitemapng.model.display import printable
 
 Level = Literal["info", "warning"]
 MAX_PROBLEMS_OF_A_KIND = 50

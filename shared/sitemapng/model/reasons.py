@@ -48,6 +48,8 @@ class Reason(StrEnum):
         return self in (Reason.NOINDEX, Reason.ROBOTS)
 
 
+# Why a page is not to be listed, and the particulars.
+Objection = tuple[Reason, str | None]
 _WORDS = {
     Reason.EXCLUDED: "excluded by you",
     Reason.NOINDEX: "marked noindex",

@@ -9,14 +9,12 @@ from binascii import a2b_qp
 from collections.abc import Sequence
 from urllib.parse import quote
 
-from sitemapng.model.regexes import lazy_regex
-
 PATH_SAFE = "/!$&'()*+,;=:@"
 INDEX = "index.html"
 _INDEX_FILES = (INDEX, "index.htm", "index.php")
 # Decoding these would change what a URL means.
-_PATH_DELIMITER = lazy_regex(r"%2[35Ff]|%3[Ff]")
-_QUERY_DELIMITER = lazy_regex(r"%2[356Bb]|%3[BbDd]")
+_PATH_DELIMITER = re.compile(r"%2[35Ff]|%3[Ff]")
+_QUERY_DELIMITER = re.compile(r"%2[356Bb]|%3[BbDd]")
 
 
 def identity(url: str) -> str:
@@ -47,27 +45,19 @@ def page_of(url: str) -> str:
     return identity(url).removesuffix(".html").removesuffix("/")
 
 
-def stems_of(same: Sequence[str], start: str = "") -> list[bytes]:
-    """`page_of` for a batch of identities, each without `start`, in a form that can be hashed."""
-    # No UTF-8 text holds the byte between them.
-    text = b"\xff".join([b"", *map(str.encode, same), b""])
-    text = text.replace(b"\xff" + start.encode(), b"\xff")
-    return text.replace(b".html\xff", b"\xff").replace(b"/\xff", b"\xff").split(b"\xff")[1:-1]
-
-
 def is_same_page(one: str, other: str) -> bool:
     return one == other or page_of(one) == page_of(other)
 
 
 def files_for(url_path: str) -> list[str]:
-    """The files that a static host tries for a decoded path, in order."""
+    """The files that a hosting service tries for a decoded path, in order."""
     if url_path == "" or url_path.endswith("/"):
         return [url_path + name for name in _INDEX_FILES]
     return [url_path, f"{url_path}.html", f"{url_path}/{INDEX}"]
 
 
 def leads_to(url_path: str, file: str) -> bool:
-    """Whether a static host can answer a decoded path with `file`, both below one root."""
+    """Whether a hosting service can answer a decoded path with `file`, both below one root."""
     return file in files_for(url_path)
 
 
@@ -82,7 +72,7 @@ def serving_rank(url: str, file: str) -> int:
 
 
 def path_of_file(file: str) -> str:
-    """The encoded URL path at which a static host serves `file`."""
+    """The encoded URL path at which a hosting service serves `file`."""
     return encode_path(file.removesuffix(INDEX) if f"/{file}".endswith(f"/{INDEX}") else file)
 
 

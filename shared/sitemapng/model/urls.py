@@ -1,25 +1,24 @@
 """The URL rules: one clean form, and one idea of "below the base"."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import compress
 from string import ascii_letters, digits
 from typing import Any
 from urllib.parse import quote, urljoin, urlsplit
 
 from sitemapng.model.limits import MAX_URL_LENGTH
-from sitemapng.model.regexes import lazy_regex
 from sitemapng.model.spellings import INDEX, PATH_SAFE, identity
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _NO_ESCAPE_NEEDED = f"-._~?{PATH_SAFE}{ascii_letters}{digits}"
-_PARTS = lazy_regex(r"((?:[^/?#]*//[^/?#]*)?)([^?#]*)\??([^#]*)")
-_CONTROL = lazy_regex(r"[\x00-\x1f\x7f\ud800-\udfff]")
-_STRAY_PERCENT = lazy_regex(r"%(?![0-9A-Fa-f]{2})")
-_HOST = lazy_regex(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*\.?|\[[0-9a-f:.]+\]")
-_SCHEME = lazy_regex(r"[A-Za-z][A-Za-z0-9+.-]*:|https?//")
+_PARTS = re.compile(r"((?:[^/?#]*//[^/?#]*)?)([^?#]*)\??([^#]*)")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
+_STRAY_PERCENT = re.compile(r"%(?![0-9A-Fa-f]{2})")
+_HOST = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*\.?|\[[0-9a-f:.]+\]")
+_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|https?//")
 _WEB = ("https://", "http://")
 # They come along unseen when an address is copied from a page.
 _INVISIBLE = "\u200b\u200e\u200f\u202a\u202c\u2060\ufeff"
@@ -29,8 +28,13 @@ _OTHER_HOST = (
     rf"[\w.-]+\.(?!{_FILE_SUFFIX})(?:[^\W\d_]{{2}}|[^\W\d_]{{3,}}(?=(?::\d+)?/)|xn--[\w-]+)"
     r"|\d{2,3}(?:\.\d{1,3}){3}"
 )
-# A batch is checked for the origins of every so many of its URLs.
-_SAMPLE_STEP = 200
+_PLAIN_TEXT = f"[{re.escape(_NO_ESCAPE_NEEDED.replace('/', ''))}]*+"
+# Whether a URL, or a path from the root, needs no cleaning. Most need none, and cleaning them all
+# would slow a large dump by a third. `%2e` can hide a dot segment.
+is_plain = re.compile(
+    r"(?!.{1700})(?:https?://[a-z0-9-]++(?:\.[a-z0-9-]++)*+|(?!//))"
+    rf"(?:/(?!\.){_PLAIN_TEXT}(?:%(?!2e|2E)[0-9A-Fa-f]{{2}}{_PLAIN_TEXT})*+)++(?<!\?)"
+).fullmatch
 
 
 class UrlError(ValueError):
@@ -88,13 +92,13 @@ def link_from(base: str, href: str | None) -> str | None:
 
 
 def resolve_links(page_urls: Sequence[str], hrefs: Sequence[str]) -> list[str | UrlError]:
-    """`resolve_link` for each pair."""
-    origin = _origin_of(page_urls[0]) if page_urls else ""
-    is_one_origin = ("\n" + "\n".join(page_urls)).count(f"\n{origin}/") == len(page_urls)
-    urls, unclean = _already_clean(hrefs, origin if is_one_origin else "")
-    for row in unclean:
-        urls[row] = _attempt(resolve_link, page_urls[row], hrefs[row])
-    return urls
+    """`resolve_link` for each pair. The URLs of the pages must be clean."""
+    return [
+        (page[: page.find("/", 8)] + href if href[0] == "/" else str.__str__(href))
+        if is_plain(href)
+        else _attempt(resolve_link, page, href)
+        for page, href in zip(page_urls, hrefs, strict=True)
+    ]
 
 
 class BaseUrl:
@@ -116,21 +120,15 @@ class BaseUrl:
 
     def resolve_all(self, texts: Sequence[Any]) -> list[str | UrlError]:
         """`resolve` for each of a column."""
-        urls, unclean = _already_clean(texts, self.origin)
-        for row in unclean:
-            urls[row] = _attempt(self.resolve, texts[row])
-        return urls
+        return [
+            (self.origin + text if text[0] == "/" else text)
+            if type(text) is str and is_plain(text)
+            else _attempt(self.resolve, text)
+            for text in texts
+        ]
 
     def below(self, url: str) -> str | None:
-        """The part of a clean URL below the base, or None for a URL outside it."""
-        if url.startswith(self.url):
-            return url[len(self.url) :]
-        if url == self.url[:-1]:
-            return ""
-        same = identity(url)
-        if same.startswith(self.identity):
-            return url.split("/", self.url.count("/"))[-1]
-        return None
+        return path_below(url, self.url)
 
     def holds_all(self, urls: Sequence[str]) -> bool:
         """Whether all start with the base, as they do if the first and the last in order do."""
@@ -165,37 +163,57 @@ def _host_pattern(own_host: str) -> re.Pattern[str]:
     return re.compile(rf"({own}|{known}|{_OTHER_HOST})(:\d+)?([/?#]|$)", re.I)
 
 
-def _already_clean(texts: Sequence[Any], origin: str) -> tuple[list[Any], Sequence[int]]:
-    """Most URLs need no more than `origin` before their path, which a whole column shows at once.
-
-    Return the URLs so completed, and the positions of those that may need more.
-    """
-    try:
-        text = "\n".join(["", *texts, ""])
-    except TypeError:
-        return _already_clean([text if isinstance(text, str) else "" for text in texts], origin)
-    if "\0" in text or text.count("\n") != len(texts) + 1:
-        return list(texts), range(len(texts))
-    urls = list(texts)
-    # Splitting also makes plain text of a subclass, which could not be stored.
-    if set(map(type, urls)) != {str} or min(urls) < "0":
-        text = text.replace("\n//", "\n#").replace("\n/", f"\n{origin}/")
-        urls = text.split("\n")[1:-1]
-    # Turn each clean origin into a mark and drop the harmless characters. Nothing else may remain.
-    for sampled in set(map(_origin_of, urls[::_SAMPLE_STEP])):
-        if _attempt(_clean_origin, sampled) == sampled:
-            text = text.replace(f"\n{sampled}/", "\n\0/")
-    marked = text.replace("/.", "#").replace("?\n", "#\n").encode(errors="backslashreplace")
-    rests = marked.translate(None, _NO_ESCAPE_NEEDED.encode())
-    rests = rests.replace(b"\n\0", b"\0").replace(b"\n", b"\0#")
-    unclean = list(compress(range(len(urls)), rests.split(b"\0")[1:]))
-    if max(map(len, urls), default=0) > MAX_URL_LENGTH:
-        unclean += [row for row, url in enumerate(urls) if len(url) > MAX_URL_LENGTH]
-    return urls, unclean
-
-
-def _origin_of(url: str) -> str:
+def origin_of(url: str) -> str:
+    """The scheme, host and port of a clean URL, with no slash after them."""
     return "/".join(url.split("/", 3)[:3])
+
+
+def host_of(url: str) -> str:
+    """The host of a clean URL, with its port."""
+    return url.split("/", 3)[2]
+
+
+def folder_of(url: str) -> str:
+    return url.partition("?")[0].rpartition("/")[0] + "/"
+
+
+def path_below(url: str, base_url: str) -> str | None:
+    """The part of a clean URL below a base URL, or None for a URL outside it."""
+    if url.startswith(base_url):
+        return url[len(base_url) :]
+    if url == base_url[:-1]:
+        return ""
+    if identity(url).startswith(identity(base_url)):
+        return url.split("/", base_url.count("/"))[-1]
+    return None
+
+
+def rebased(url: str, old_base: str, new_base: str) -> str:
+    """The URL that has the same path below another base URL. One outside the old base stays."""
+    if url == old_base[:-1] and new_base.count("/") > 3:
+        return new_base[:-1]
+    path = path_below(url, old_base)
+    return url if path is None else new_base + path
+
+
+def likely_bases(
+    urls: Iterable[str], has_file: Callable[[str], object], expected: str | None = None
+) -> dict[str, int]:
+    """The base URLs below which `urls` lead to a folder's files, and how many do. Best first."""
+    counts = Counter(
+        base
+        for url in urls
+        # The home page of `/docs/` can be listed as `/docs`.
+        for base in {*_folders_above(url), url.removesuffix("/") + "/"}
+        if has_file(url[len(base) :])
+    )
+    ranked = sorted(counts, key=lambda base: (-counts[base], base != expected, len(base), base))
+    return {base: counts[base] for base in ranked}
+
+
+def _folders_above(url: str) -> list[str]:
+    path = url.partition("?")[0]
+    return [path[: at + 1] for at in range(len(origin_of(url)), len(path)) if path[at] == "/"]
 
 
 def _attempt(function: Callable[..., str], *arguments: str) -> str | UrlError:
@@ -210,9 +228,9 @@ def _joined(page_url: str, href: str) -> str:
         if href.startswith(_WEB):
             return href
         if href[:1] == "/" != href[1:2]:
-            return _origin_of(page_url) + href
+            return origin_of(page_url) + href
         if href[:1].isalnum() and ":" not in href and page_url.count("/") > 2:
-            return page_url.partition("?")[0].rpartition("/")[0] + "/" + href
+            return folder_of(page_url) + href
     try:
         return urljoin(page_url, href)
     except ValueError:

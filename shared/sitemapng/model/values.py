@@ -5,20 +5,23 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
+from sitemapng.model.display import for_display
 from sitemapng.model.entry import CHANGEFREQS
-from sitemapng.model.regexes import lazy_regex
-from sitemapng.model.showing import for_display
 
-_NOT_IN_XML = lazy_regex("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_SECTION = lazy_regex(r"[a-z0-9_]+(-[a-z0-9_]+)*")
-_WHOLE_NUMBER = lazy_regex(r"(\d{1,19}|\d{1,3}(?:[, \xa0\u202f']\d{3}){1,5})(?:[.,]0{1,2})?", re.A)
-_ROBOTS_SEPARATOR = lazy_regex(r"[\s,;]+")
-_ROBOTS_SETTING = lazy_regex(r"max-[a-z-]{1,20}\s*:\s*[^\s,;]*")
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_SECTION = re.compile(r"[a-z0-9_]+(-[a-z0-9_]+)*")
+_WHOLE_NUMBER = re.compile(r"(\d{1,19}|\d{1,3}(?:[, \xa0\u202f']\d{3}){1,5})(?:[.,]0{1,2})?", re.A)
+_ROBOTS_SEPARATOR = re.compile(r"[\s,;]+")
+_ROBOTS_SETTING = re.compile(r"max-[a-z-]{1,20}\s*:\s*[^\s,;]*")
 # Spreadsheets write these in their user's language, and pandas as 1.0 and 0.0.
-_TRUE = lazy_regex(r"1(\.0+)?|[tyx]|true|yes|on|enabled|wahr|ja|vrai|oui|verdadei?ro|vero|waar")
-_FALSE = lazy_regex(r"0(\.0+)?|[fn]|false|no|off|disabled|falsch|nein|faux|non|falso|onwaar")
+_TRUE = re.compile(r"1(\.0+)?|[tyx]|true|yes|on|enabled|wahr|ja|vrai|oui|verdadei?ro|vero|waar")
+_FALSE = re.compile(r"0(\.0+)?|[fn]|false|no|off|disabled|falsch|nein|faux|non|falso|onwaar")
 # What exports write for an empty cell, even where it would pass as a name.
 PLACEHOLDERS = frozenset({"-", "NULL", "N/A", "n/a", "#N/A", "NaN", "\\N"})
+EMPTY_CELLS = PLACEHOLDERS | {"", "0000-00-00", "0000-00-00 00:00:00"}
+# In a column that can keep a row out, a failed lookup is not an empty cell.
+EMPTY_WISHES = EMPTY_CELLS - {"#N/A"}
+_EMPTY = re.compile(r"|-|null|none|#?n/a|nan|nat|<na>|\\n|(0000-00-00|0001-01-01).*", re.I)
 # A spreadsheet's cell that failed, such as #N/A or #REF!, or a formula that was never computed.
 _FAILED_CELL = re.compile(r"#[A-Z][A-Z/0_]+[!?]?|=.+")
 # The names of the meta tags that speak to the search engines.
@@ -38,6 +41,11 @@ def with_value(problem: object, value: object) -> str:
 def states_rule(problem: object) -> bool:
     """Whether it says what a good value is, rather than what is wrong with this one."""
     return str(problem).startswith("must ")
+
+
+def is_empty(value: object) -> bool:
+    """Whether a value that could not be read is only some program's way to write none."""
+    return bool(_EMPTY.fullmatch(str(value).strip()))
 
 
 def clean_text(value: object) -> str:

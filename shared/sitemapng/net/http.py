@@ -11,8 +11,8 @@ from urllib.parse import unquote
 from msgspec import Struct
 from msgspec.structs import replace
 
+from sitemapng.model.display import for_display
 from sitemapng.model.problems import SitemapError
-from sitemapng.model.showing import for_display
 from sitemapng.net import policy
 from sitemapng.net.login import Login, authorization
 from sitemapng.net.policy import RETRIES, Retries

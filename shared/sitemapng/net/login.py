@@ -8,10 +8,9 @@ from urllib.parse import unquote, urlsplit
 
 from msgspec import Struct
 
-from sitemapng.model.regexes import lazy_regex
 from sitemapng.model.urls import clean_url
 
-_USER_INFO = lazy_regex(r"(\s*https?://)([^/?#]*)@(.*)", re.I | re.S)
+_USER_INFO = re.compile(r"(\s*https?://)([^/?#]*)@(.*)", re.I | re.S)
 
 
 class Login(Struct, frozen=True):

@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sitemapng.model.matching import Texts
-from sitemapng.model.regexes import lazy_regex
 from sitemapng.model.spellings import decoded
-from sitemapng.model.urls import UrlError, clean_url
+from sitemapng.model.urls import UrlError, clean_url, origin_of
 from sitemapng.net.policy import USER_AGENT
-from sitemapng.net.robotgroups import Group, read_groups
+from sitemapng.net.robots_groups import Group, read_groups
 
 # A build reads robots.txt only from its folder.
 if TYPE_CHECKING:
@@ -21,7 +20,7 @@ if TYPE_CHECKING:
 ROBOTS_NAME = "robots.txt"
 # RFC 9309 has crawlers read at least 500 KiB.
 _MAX_BYTES = 1 << 20
-_ANNOUNCEMENT = lazy_regex(r"^[ \t]*sitemap[ \t]*:[ \t]*(\S+)", re.I | re.M)
+_ANNOUNCEMENT = re.compile(r"^[ \t]*sitemap[ \t]*:[ \t]*(\S+)", re.I | re.M)
 _SEARCH_ENGINES = ("googlebot", "bingbot")
 
 
@@ -53,7 +52,7 @@ class Robots:
         from sitemapng.net.http import HttpError, RefusedRedirectError
 
         try:
-            with client.open(f"{origin.removesuffix('/')}/{ROBOTS_NAME}", may_follow) as body:
+            with client.open(f"{origin}/{ROBOTS_NAME}", may_follow) as body:
                 return cls(body.read(_MAX_BYTES))
         except RefusedRedirectError:
             raise
@@ -93,7 +92,7 @@ def _forbidden(urls: Sequence[str], groups: set[Group]) -> set[int]:
     if not urls or not all(group.rules for group in groups):
         return set()
     # The rules are those of one origin, so all URLs have it.
-    start = len("/".join(urls[0].split("/", 3)[:3]))
+    start = len(origin_of(urls[0]))
     texts = Texts([decoded(url[start:]) if "%" in url else url[start:] for url in urls])
     return set.intersection(*(group.forbidden(texts) for group in groups))
 

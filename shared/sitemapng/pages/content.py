@@ -1,10 +1,11 @@
 """The main content of a page: the part that its author wrote."""
 
+import re
+
 from lxml import etree
 
 from sitemapng.model.entry import Entry
 from sitemapng.model.limits import MAX_IMAGES
-from sitemapng.model.regexes import lazy_regex
 from sitemapng.model.urls import link_from
 from sitemapng.pages.hashing import hash_content
 from sitemapng.pages.html import Element, parse_html
@@ -22,14 +23,14 @@ _MAIN_CONTENT = [
 ]
 # What themes put inside the main content: navigation, permalinks, "last updated" lines.
 _FURNITURE_TAGS = ("script", "style", "template", "nav", "footer")
-_FURNITURE_CLASS = lazy_regex(
+_FURNITURE_CLASS = re.compile(
     "headerlink|md-source-file|md-sidebar|md-feedback|git-revision-date|emoji"
 )
 _CLASSES = etree.XPath("descendant::*/@class")
 # Where a script loads images late, `src` holds only a placeholder.
 _SOURCE_ATTRIBUTES = ("data-src", "data-lazy-src", "data-original", "data-srcset", "src", "srcset")
 _MAX_SRCSET = 20_000
-_CANDIDATE = lazy_regex(r"([^\s,]\S*?)(?:\s+(\d+(?:\.\d+)?)[wx]\s*(?:,|$)|,\s|\s+,|\s*$)")
+_CANDIDATE = re.compile(r"([^\s,]\S*?)(?:\s+(\d+(?:\.\d+)?)[wx]\s*(?:,|$)|,\s|\s+,|\s*$)")
 
 
 def main_content(page: Element) -> Element:

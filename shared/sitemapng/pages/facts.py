@@ -3,21 +3,20 @@
 import re
 from functools import cached_property
 
-from sitemapng.model.reasons import Reason
-from sitemapng.model.regexes import lazy_regex
+from sitemapng.model.reasons import Objection, Reason
 from sitemapng.model.spellings import identity, is_same_page
 from sitemapng.model.urls import link_from
 from sitemapng.model.values import ROBOT_NAMES, clean_text, robots_directives
 from sitemapng.pages.headers import Headers, canonical_header, robots_header, values_of
 from sitemapng.pages.html import Element, parse_html
 from sitemapng.pages.links import absolute_links, links_of
-from sitemapng.pages.stated import MODIFIED, PUBLISHED, Statement, json_ld_dates
+from sitemapng.pages.stated_dates import MODIFIED, PUBLISHED, DateStatement, json_ld_dates
 from sitemapng.pages.tags import theme_settings, up_to_last_statement
 
-_REFRESH = lazy_regex(r"\s*(\d{1,9})[\d.]*\s*[;, ]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.I)
+_REFRESH = re.compile(r"\s*(\d{1,9})[\d.]*\s*[;, ]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.I)
 # A later refresh is a timeout, not a move.
 _MAX_REDIRECT_SECONDS = 60
-_THEME_BASE = lazy_regex(rb'__config[^<]*?"base"\s*:\s*"([^"]*)"')
+_THEME_BASE = re.compile(rb'__config[^<]*?"base"\s*:\s*"([^"]*)"')
 
 
 def inspect(html: bytes, url: str, headers: Headers = (), *, utf8: bool = False) -> "PageFacts":
@@ -64,7 +63,7 @@ class PageFacts:
         """The directives of its meta tags and headers."""
         return ", ".join(filter(None, (self._robots_tags, self._robots_header))) or None
 
-    def objection(self, *other_urls: str) -> tuple[Reason, str] | None:
+    def objection(self, *other_urls: str) -> Objection | None:
         """Why the page is not to be listed. `other_urls` are its own, on another base URL.
 
         `tags.may_object` must know each kind of tag that counts here.
@@ -90,7 +89,7 @@ class PageFacts:
         folder = absolute_links([path], self.url).pop()
         return is_same_page(folder, folder_url)
 
-    def dates(self) -> list[Statement]:
+    def dates(self) -> list[DateStatement]:
         """When it was modified and published, as it spells that."""
         return [*self._meta_dates.items(), *json_ld_dates(self.html)]
 

@@ -10,11 +10,10 @@ from hashlib import blake2b
 from lxml import etree
 
 from sitemapng.model.entry import Entry
-from sitemapng.model.regexes import lazy_regex
 from sitemapng.pages.html import Element
 
 # Documentation tools use the element for the author's own notes. Any other is the theme's.
-_NOTE = lazy_regex(r"note|admonition|callout|starlight-aside|\btopic\b")
+_NOTE = re.compile(r"note|admonition|callout|starlight-aside|\btopic\b")
 # A link with no text is an icon or an anchor. These classes wrap a heading or an image in a link.
 _LINKS = etree.XPath(
     "descendant::a/@href[parent::*[normalize-space() or descendant::img]"
@@ -24,14 +23,14 @@ _LINKS = etree.XPath(
 _MEDIA = ("img", "video", "audio", "source", "iframe", "embed", "object")
 _DESCRIPTION = etree.XPath("string(head/meta[@name='description']/@content)", smart_strings=False)
 # What servers and builds put into a link anew each time.
-_PASSING = lazy_regex(
+_PASSING = re.compile(
     r"[?&;](?:\w*(?:sess|token|nonce|csrf)\w*|sid|utm_\w+|[0-9a-f]{32})=[^&#\n]*"
     r"|(?<=/email-protection)#\w+",
     re.I,
 )
-_CACHE_BUSTER = lazy_regex(r"(\.(?:png|jpe?g|gif|svg|webp|avif|mp[34]|webm))\?.*", re.I)
-_TITLE_SEPARATOR = lazy_regex(r" (?:[-|\u00b7\u00bb\u2013\u2014\u2022]|::) ")
-_TAG = lazy_regex(r"<[^>]*>")
+_CACHE_BUSTER = re.compile(r"(\.(?:png|jpe?g|gif|svg|webp|avif|mp[34]|webm))\?.*", re.I)
+_TITLE_SEPARATOR = re.compile(r" (?:[-|\u00b7\u00bb\u2013\u2014\u2022]|::) ")
+_TAG = re.compile(r"<[^>]*>")
 
 
 def hash_content(entry: Entry, content: Element) -> None:

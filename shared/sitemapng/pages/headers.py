@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 
-from sitemapng.model.regexes import lazy_regex
 from sitemapng.net.policy import USER_AGENT
 
 # Names and values. A name can occur several times, in any case.
@@ -11,8 +10,8 @@ Headers = Iterable[tuple[str, str]]
 
 _HEEDED_AGENTS = (None, "googlebot", "bingbot", USER_AGENT)
 # "otherbot: noindex" addresses one crawler, and "max-snippet: 20" does not.
-_ADDRESSEE = lazy_regex(r"\s*(?!max-|unavailable_after)([\w-]+)\s*:(.*)", re.I)
-_CANONICAL_LINK = lazy_regex(r"<([^<>]*)>[^,<]*;\s*rel\s*=\s*\"?canonical", re.I)
+_ADDRESSEE = re.compile(r"\s*(?!max-|unavailable_after)([\w-]+)\s*:(.*)", re.I)
+_CANONICAL_LINK = re.compile(r"<([^<>]*)>[^,<]*;\s*rel\s*=\s*\"?canonical", re.I)
 
 
 def values_of(headers: Headers, name: str) -> list[str]:

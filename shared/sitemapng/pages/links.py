@@ -1,17 +1,17 @@
 """The links on a page. A menu repeats on every page, so each link costs next to nothing."""
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 
 from lxml import etree
 
-from sitemapng.model.regexes import lazy_regex
 from sitemapng.pages.html import Element
 
 _PLAIN_LINKS = etree.XPath("descendant::a[not(@rel)]/@href", smart_strings=False)
 _LINKS_WITH_RELATION = etree.XPath("descendant::a[@rel]")
 _LEADS_TO_PAGE = frozenset({"next", "prev"})
-_SCHEME = lazy_regex(r"[A-Za-z][A-Za-z0-9+.-]*:")
+_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
 _LINE_BREAKS = dict.fromkeys(map(ord, "\t\r\n"))
 # What a link is appended to. Each "../" is one further step past _FOLDER.
 _NOTHING, _OWN_SCHEME, _ORIGIN, _PAGE, _FOLDER = range(5)

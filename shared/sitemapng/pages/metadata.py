@@ -4,24 +4,16 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+from sitemapng.fields.extensions import decoded
+from sitemapng.fields.table import FIELDS
 from sitemapng.model.entry import Entry
-from sitemapng.model.extensions import decoded
 from sitemapng.model.problems import Problems, suggest
 from sitemapng.model.reasons import Reason
 from sitemapng.model.values import ROBOT_NAMES, clean_bool, robots_directives
 
 # The keys of `sitemap: {...}`, and the field of each.
-_FIELDS = {
-    "enabled": "enabled",
-    "lastmod": "lastmod",
-    "changefreq": "changefreq",
-    "priority": "priority",
-    "section": "group",
-    "images": "images",
-    "videos": "videos",
-    "news": "news",
-    "sources": "source_patterns",
-}
+_FIELDS = {field.label or field.name: field.name for field in FIELDS if field.in_metadata}
+_FIELDS["sources"] = "source_patterns"
 _FLAGS = {"private": Reason.EXCLUDED, "noindex": Reason.NOINDEX}
 # A key with nothing after it, in YAML and in Pelican's metadata.
 _UNSET = (None, "")

@@ -2,19 +2,18 @@
 
 import re
 
-from sitemapng.model.regexes import lazy_regex
 from sitemapng.model.values import ROBOT_NAMES
 
 _MAX_TAG_BYTES = 4_096
-_END_OF_TITLE = lazy_regex(rb"</title", re.I)
+_END_OF_TITLE = re.compile(rb"</title", re.I)
 # <base>, <link> and <meta>. The first letter stands apart, as that rules out most tags fastest.
 # A match that does not end in > has met a <, so only a parser can tell where that tag ends.
-_TAG = lazy_regex(rb"""<[BLMblm](?i:ase|ink|eta)(?:[^<>"']++|"[^<"]*+"|'[^<']*+')*+>?""")
+_TAG = re.compile(rb"""<[BLMblm](?i:ase|ink|eta)(?:[^<>"']++|"[^<"]*+"|'[^<']*+')*+>?""")
 # A tag that can keep a page out has one of these, unless a character reference spells it.
 _OBJECTING = (b"<base", *map(str.encode, ROBOT_NAMES), b"refresh", b"&#")
-_STATEMENT = lazy_regex(b"|".join(_OBJECTING) + b"|canonical|date|time|modified|generator|hreflang")
-_HREF = lazy_regex(rb'href\s*=\s*("[^"]*"|[^\s>]*)', re.I)
-_THEME_SCRIPT = lazy_regex(rb"<script[^>]*\sid=[\"']?")
+_STATEMENT = re.compile(b"|".join(_OBJECTING) + b"|canonical|date|time|modified|generator|hreflang")
+_HREF = re.compile(rb'href\s*=\s*("[^"]*"|[^\s>]*)', re.I)
+_THEME_SCRIPT = re.compile(rb"<script[^>]*\sid=[\"']?")
 
 
 def up_to_last_statement(html: bytes) -> bytes:

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from sitemapng.model.spellings import INDEX
-from sitemapng.pages.kinds import is_html
+from sitemapng.pages.non_pages import is_html
 
 # A commit takes longer than this to reach a build.
 _SECONDS_TO_WRITE = 10

@@ -11,9 +11,9 @@ from urllib.parse import unquote
 
 from msgspec import Meta
 
+from sitemapng.model.display import hide_credentials
 from sitemapng.model.options import Settings
 from sitemapng.model.problems import MissingExtraError, SitemapError
-from sitemapng.model.showing import hide_credentials
 
 if TYPE_CHECKING:
     from sqlalchemy import URL, Connection, Engine

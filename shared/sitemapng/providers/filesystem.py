@@ -11,26 +11,26 @@ from msgspec import Meta
 from sitemapng.config import PatternList
 from sitemapng.contracts import Context
 from sitemapng.model.dates import from_timestamp
+from sitemapng.model.display import printable
 from sitemapng.model.entry import Entry
 from sitemapng.model.options import Settings, check
 from sitemapng.model.patterns import Patterns
 from sitemapng.model.problems import SitemapError, plural
 from sitemapng.model.reasons import Reason
-from sitemapng.model.showing import printable
 from sitemapng.model.spellings import is_same_page, path_of_file
-from sitemapng.pages import built
-from sitemapng.pages.content import describe_page
+from sitemapng.pages import site_files
 from sitemapng.pages.facts import inspect
-from sitemapng.pages.folder_rules import FolderRules
-from sitemapng.pages.kinds import is_html, why_no_page
-from sitemapng.pages.stated import MODIFIED, newest_stated
+from sitemapng.pages.non_pages import is_html
+from sitemapng.pages.stated_dates import MODIFIED
 from sitemapng.providers.build_times import BuildTimes
 from sitemapng.providers.folder_sitemap import (
     FolderSitemap,
     UnreadableSitemap,
     folders_with_sitemaps,
 )
-from sitemapng.sitemaps.omissions import Omissions
+from sitemapng.providers.page_entries import describe_found_page, drop_dead_images, file_entry
+from sitemapng.services.folder_rules import FolderRules
+from sitemapng.sitemaps.own_files import Omissions
 
 _MAX_STUB_BYTES = 20_000
 _NEVER_LISTED = (Reason.ERROR_PAGE, Reason.NO_PAGE, Reason.REDIRECT)
@@ -51,13 +51,9 @@ class FilesystemProvider(Settings, frozen=True, kw_only=True):
     ] = "git"
 
     drafts: Annotated[
-        PatternList,
-        Meta(
-            description=(
-                "Patterns of draft pages to leave out. Pelican builds its drafts into the site."
-            )
-        ),
-    ] = built.DRAFTS
+        PatternList | None,
+        Meta(description="Patterns of drafts to leave out. Default in a scan: Pelican's /drafts/"),
+    ] = None
     use_sitemaps: Annotated[
         bool,
         Meta(
@@ -86,42 +82,59 @@ class FilesystemProvider(Settings, frozen=True, kw_only=True):
         return _Scan(self, context).entries()
 
 
+class FolderOptions:
+    """The provider's options and its folder's rules, for a scan and for a Zensical project."""
+
+    def __init__(self, provider: FilesystemProvider, context: Context, drafts: str = "") -> None:
+        self._provider = provider
+        self._rules = FolderRules(provider.path, context.base)
+        self._drafts = Patterns(drafts if provider.drafts is None else provider.drafts)
+
+    def apply(self, entry: Entry, file: str) -> None:
+        if pattern := self._drafts.match(path_of_file(file)):
+            entry.leave_out(Reason.DRAFT, f"the provider's 'drafts' pattern {pattern}")
+        if objection := self._rules.objection(entry.url, file):
+            entry.leave_out(*objection)
+        if self._provider.dates != "git":
+            entry.source_path, entry.includes, entry.source_patterns = None, (), ()
+        if self._provider.dates == "mtime" and entry.lastmod is None:
+            entry.lastmod = from_timestamp(os.path.getmtime(f"{self._provider.path}/{file}"))
+            entry.dated_by = "the file's mtime"
+
+
 class _Scan:
     def __init__(self, options: FilesystemProvider, context: Context) -> None:
         self._options, self._context, self._root = options, context, options.path
-        self._files = dict.fromkeys(built.walk(self._root))
+        self._files = dict.fromkeys(site_files.walk(self._root))
         self._exclude = Patterns(context.config.exclude)
-        self._needs_content = built.needs_content(context.config)
         self._build = BuildTimes(self._root)
         # The deepest first: a site in a subfolder knows its own pages best.
         self._sitemaps = list(self._read_sitemaps()) if options.use_sitemaps else []
-        self._generated = {each.folder for each in self._sitemaps if each.has_generator_tags}
 
     def entries(self) -> Iterator[Entry]:
         context = self._context
-        rules = FolderRules(self._root, context.base)
-        wanted, drafts = Patterns(context.config.files), Patterns(self._options.drafts)
+        options = FolderOptions(self._options, context, site_files.DRAFTS)
+        wanted = Patterns(context.config.files)
         lacked: Counter[FolderSitemap] = Counter()
         for file in self._files:
             sitemap = self._sitemap_for(file)
             listing = sitemap if sitemap and file in sitemap.listed else None
             if is_html(file):
                 entry = self._page_entry(file, listing)
-            elif listing or built.is_wanted(file, wanted, context.config.indexnow_key):
-                entry = built.file_entry(context.base, self._root, file, f"{self._root}/{file}")
+            elif listing or site_files.is_wanted(file, wanted, context.config.indexnow_key):
+                entry = file_entry(context.base, self._root, file, f"{self._root}/{file}")
                 if listing:
                     listing.describe(entry, file)
             else:
                 continue
-            if pattern := drafts.match(path_of_file(file)):
-                entry.leave_out(Reason.DRAFT, f"the provider's 'drafts' pattern {pattern}")
-            rules.apply(entry)
+            if listing and self._options.dates != "mtime":
+                self._date_as_listed(entry, file, listing)
+            options.apply(entry, file)
             if sitemap and not listing and entry.reason not in _NEVER_LISTED:
                 lacked[sitemap] += entry.reason is None
                 if sitemap.is_generators:
                     entry.omitted_in = printable(str((self._root / sitemap.folder).resolve()))
                     entry.leave_out(Reason.OMITTED, sitemap.name)
-            self._date(entry, file, listing)
             yield entry
         for sitemap in self._sitemaps:
             for url in sitemap.dead:
@@ -149,10 +162,10 @@ class _Scan:
         return None
 
     def _read_sitemaps(self) -> Iterator[FolderSitemap]:
-        host_folder = self._context.host_folder
+        built_folder = self._context.sites.built
         for folder in sorted(folders_with_sitemaps(self._files), reverse=True):
             # While a host builds, the sitemap in its folder is that of the build before.
-            if host_folder and host_folder.resolve() == (self._root / folder).resolve():
+            if built_folder and built_folder.resolve() == (self._root / folder).resolve():
                 continue
             try:
                 if sitemap := FolderSitemap(self._root, folder, self._files, self._context):
@@ -165,59 +178,50 @@ class _Scan:
         context, path = self._context, f"{self._root}/{file}"
         entry = Entry(context.base.url + path_of_file(file), source=file, filename=file)
         try:
-            html = built.read_html(path, "'exclude'")
+            html = site_files.read_html(path, "'exclude'")
         except SitemapError:
             if not self._exclude.match(path_of_file(file), file):
                 raise
             entry.leave_out(Reason.EXCLUDED)
             return entry
-        facts = built.read_page(entry, html)
-        if entry.reason is Reason.CANONICAL and self._leads_back(facts.canonical, entry.url):
-            entry.reason = entry.detail = facts.canonical = None
-        if objection := why_no_page(file, facts.html):
-            entry.leave_out(*objection)
-        entry.title, entry.alternates = facts.title, facts.alternates or None
-        entry.themed = facts.reads_sitemap_of(context.base.url)
-        if self._needs_content:
-            describe_page(entry, facts.tree, facts.base, images=context.config.images)
+        entry.size, entry.content_type = len(html), "text/html"
+        facts = inspect(html, entry.url)
+        if self._leads_back(facts.canonical, entry.url):
+            facts.canonical = None
+        describe_found_page(entry, facts, file, context)
         if listing:
             listing.describe(entry, file)
-        built.drop_dead_images(entry, context.base, self._root)
+        drop_dead_images(entry, context.base, self._root)
         if entry.reason is None:
             entry.url = facts.canonical or entry.url  # The site's own spelling of this address.
-            date = newest_stated(stated := facts.dates(), context.clock, context.problems, file)
-            entry.lastmod = None if date and self._build.has(date, file) else date
-            if not any(value for name, value in stated if name in MODIFIED):
-                entry.created = entry.lastmod
+        if entry.lastmod and self._build.has(entry.lastmod, file):
+            entry.lastmod = None
+        if entry.lastmod and not any(value for name, value in facts.dates() if name in MODIFIED):
+            entry.created = entry.lastmod
         # The commit that holds a generated page is a build, not an edit.
-        if not (facts.generated or (listing and listing.folder in self._generated)):
+        if not facts.generated:
             entry.source_path = path
         return entry
 
     def _leads_back(self, canonical: str | None, url: str) -> bool:
         """Whether a page's canonical URL only redirects to it, as an alias of mike's can."""
-        path = self._context.base.below(canonical or "")
-        if path is None or (file := built.file_for(self._root, path)) not in self._files:
+        if canonical is None or is_same_page(canonical, url):
+            return False
+        path = self._context.base.below(canonical)
+        if path is None or (file := site_files.file_for(self._root, path)) not in self._files:
             return False
         stub = self._root / str(file)
         if stub.stat().st_size > _MAX_STUB_BYTES:
             return False
-        target = inspect(stub.read_bytes(), canonical or "").redirect
+        target = inspect(stub.read_bytes(), canonical).redirect
         return target is not None and is_same_page(target, url)
 
-    def _date(self, entry: Entry, file: str, listing: FolderSitemap | None) -> None:
-        path, source = f"{self._root}/{file}", self._options.dates
-        if source == "mtime":
-            if entry.lastmod is None:
-                entry.lastmod = from_timestamp(os.path.getmtime(path))
-                entry.dated_by = "the file's mtime"
-        elif listing:
-            modified = os.path.getmtime(path)
-            date = listing.date_of(file, self._build)
-            is_stale = entry.source_path is not None and listing.is_older_than(modified)
-            if date and not is_stale and date > (entry.lastmod or ""):
-                entry.lastmod, entry.dated_by = date, f"its date in {listing.name}"
-                # A later edit in git counts, in case the sitemap is no longer kept up to date.
-                entry.created = date
-        if source != "git" or (listing and listing.folder in self._generated):
+    def _date_as_listed(self, entry: Entry, file: str, listing: FolderSitemap) -> None:
+        if listing.has_generator_tags:
             entry.source_path = None
+        date, modified = listing.date_of(file, self._build), os.path.getmtime(self._root / file)
+        is_stale = entry.source_path is not None and listing.is_older_than(modified)
+        if date and not is_stale and date > (entry.lastmod or ""):
+            entry.lastmod, entry.dated_by = date, f"its date in {listing.name}"
+            # A later edit in git counts, in case the sitemap is no longer kept up to date.
+            entry.created = date

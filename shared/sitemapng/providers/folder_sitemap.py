@@ -1,7 +1,6 @@
 """What a generator's sitemap knows about the files of the folder that it lies in."""
 
 import os
-from collections import Counter
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from functools import cached_property
@@ -11,25 +10,23 @@ from urllib.parse import unquote_to_bytes
 
 from sitemapng.contracts import Context
 from sitemapng.dates.repository import is_untracked
+from sitemapng.fields.table import row_in
 from sitemapng.model.dates import AmbiguousDateError, parse_date
 from sitemapng.model.entry import Entry
+from sitemapng.model.file_names import SITEMAP_NAME
 from sitemapng.model.spellings import INDEX, encode_path, files_for, identity
-from sitemapng.model.urls import UrlError, resolve_link
-from sitemapng.pages.built import MAX_PAGE_BYTES
+from sitemapng.model.urls import UrlError, likely_bases, rebased, resolve_link
 from sitemapng.pages.facts import inspect
-from sitemapng.pages.kinds import is_html
+from sitemapng.pages.non_pages import is_html
+from sitemapng.pages.site_files import MAX_PAGE_BYTES
 from sitemapng.providers.build_times import SECONDS_TO_BUILD, BuildTimes, are_all_the_builds
-from sitemapng.sitemaps.entries import fields_of
-from sitemapng.sitemaps.names import SITEMAP_NAME
-from sitemapng.sitemaps.omissions import Omissions
-from sitemapng.sitemaps.ownership import is_marked
-from sitemapng.sitemaps.sources import USUAL_NAMES, LocalSource, folders_above
+from sitemapng.sitemaps.discovery import USUAL_NAMES, LocalSource
+from sitemapng.sitemaps.own_files import Omissions, is_marked
 from sitemapng.sitemaps.walk import Visit, Walk
 
 SITEMAP_NAMES = tuple(name for name in USUAL_NAMES if ".xml" in name)
 _URLS_TO_SAMPLE = 200
 _PAGES_TO_SAMPLE = 20
-_KEPT_FIELDS = ("changefreq", "priority", "images", "videos", "news")
 
 Fields = dict[str, Any]
 
@@ -86,9 +83,8 @@ class FolderSitemap:
     def describe(self, entry: Entry, file: str) -> None:
         """Give the entry what the sitemap has for its file, except the date."""
         fields = self.listed[file]
-        for name in _KEPT_FIELDS:
-            if name in fields:
-                setattr(entry, name, fields[name])
+        for name in fields.keys() - {"url", "lastmod"}:
+            setattr(entry, name, fields[name])
         entry.images = tuple(map(self._moved, entry.images))
         if alternates := fields.get("alternates"):
             entry.alternates = {code: self._moved(url) for code, url in alternates.items()}
@@ -117,18 +113,13 @@ class FolderSitemap:
         if ours and ours[-1].name == SITEMAP_NAME:
             noted = Omissions.noted_in(ours[-1])
             # A language's list has no note, nor has an old version that release 0.1.0 built.
-            if noted is None and self.folder and not self._is_output():
+            is_output = (self._root / self.folder).resolve() in self._context.sites.outputs
+            if noted is None and self.folder and not is_output:
                 noted = Omissions.UNKNOWN
             if noted is not None:
                 self.omissions, self._is_ours = noted, True
                 return ours[::-1]
         return [path for path in paths if path not in ours]
-
-    def _is_output(self) -> bool:
-        config = self._context.config
-        outputs = (config.output, *(own.get("output") for own in config.writers.values()))
-        here = (self._root / self.folder).resolve()
-        return any((config.folder / output).resolve() == here for output in outputs if output)
 
     def _read(self, paths: list[Path]) -> dict[str, Fields]:
         """The entries by their clean URL. The theme's list and the news repeat some."""
@@ -140,8 +131,8 @@ class FolderSitemap:
                 if not (step.code == "other-host" or (self._is_ours and step.url)):
                     raise UnreadableSitemap(step)
             elif step.document.kind == "urlset":
-                for fields in map(fields_of, step.entries):
-                    with suppress(UrlError, KeyError):
+                for fields in (row_in(node.element) for node in step.entries if node.value("loc")):
+                    with suppress(UrlError):
                         # A generator that was given no base URL writes paths.
                         fields["url"] = url = resolve_link(self._new_base, fields["url"])
                         rows[url] = fields | rows.get(url, {})
@@ -172,17 +163,10 @@ class FolderSitemap:
     def _find_prefix(self, urls: list[str], expected: str) -> str | None:
         """The URL that the generator took its folder to have."""
         sample = urls[:: len(urls) // _URLS_TO_SAMPLE + 1]
-        votes = Counter(
-            prefix
-            for url in sample
-            for prefix in {*folders_above(url), url.removesuffix("/") + "/"}
-            if self._file_at(url[len(prefix) :])
-        )
-        prefix = max(
-            votes, key=lambda each: (votes[each], each == expected, -len(each)), default=""
-        )
+        bases = likely_bases(sample, self._file_at, expected)
+        prefix, count = next(iter(bases.items()), ("", 0))
         # Any one URL that ends with a slash could pass for the home page.
-        return prefix if prefix == expected or votes[prefix] > max(1, len(sample) / 2) else None
+        return prefix if prefix == expected or count > max(1, len(sample) / 2) else None
 
     def _file_at(self, url_path: str) -> str | None:
         names = files_for(os.fsdecode(unquote_to_bytes(url_path)))
@@ -190,8 +174,7 @@ class FolderSitemap:
 
     def _moved(self, url: str) -> str:
         url = url if "//" in url else self._context.base.origin + url
-        is_inside = url.startswith(self._old_base)
-        return self._new_base + url[len(self._old_base) :] if is_inside else url
+        return rebased(url, self._old_base, self._new_base)
 
     def _read_dates(self, rows: list[Fields]) -> None:
         for fields in rows:

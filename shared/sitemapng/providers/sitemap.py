@@ -7,14 +7,14 @@ from typing import Annotated
 from msgspec import Meta
 
 from sitemapng.contracts import Context
+from sitemapng.fields.table import row_in
+from sitemapng.model.display import for_display
 from sitemapng.model.entry import Entry
 from sitemapng.model.options import Settings, check
 from sitemapng.model.problems import SitemapError
-from sitemapng.model.showing import for_display
 from sitemapng.net.login import split_login
-from sitemapng.sitemaps.entries import fields_of
-from sitemapng.sitemaps.places import clean_host
-from sitemapng.sitemaps.sources import is_url, open_source
+from sitemapng.sitemaps.discovery import is_url, open_source
+from sitemapng.sitemaps.opener import clean_host
 from sitemapng.sitemaps.walk import BrokenFile, Visit, Walk
 
 _HOST_FAULTS = ("other-host", "redirected-away")
@@ -49,8 +49,8 @@ class SitemapProvider(Settings, frozen=True, kw_only=True):
 def _entries_of(visit: Visit, context: Context) -> Iterator[Entry]:
     file = for_display(visit.file.removeprefix(f"{context.config.folder}/"))
     for node in visit.entries:
-        fields = fields_of(node)
-        url = fields.get("url", "")
+        fields = row_in(node.element)
+        url = fields["url"]
         # Any words would pass for a URL below the base, and a dead one.
         if node.name == "url" and (is_url(url) or url.startswith("/")):
             yield Entry(**fields, source=file, row=node.line)

@@ -8,10 +8,10 @@ from typing import Annotated, Any
 from msgspec import Meta
 
 from sitemapng.contracts import Context, Table
+from sitemapng.fields.rows import RowReader
 from sitemapng.model.batch import Columns
 from sitemapng.model.options import OptionError
 from sitemapng.model.problems import SitemapError
-from sitemapng.model.rows import RowReader
 from sitemapng.providers.database import DatabaseSettings
 from sitemapng.storage.batches import batched
 

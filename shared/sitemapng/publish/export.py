@@ -1,6 +1,6 @@
 """Run the writers on a settled run, and publish their files with the site's other ones."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -10,20 +10,20 @@ from sitemapng.config import Config, WriterOptions
 from sitemapng.contracts import Instance, Listing, Progress, Writer
 from sitemapng.model.dates import Clock
 from sitemapng.model.entry import Entry
-from sitemapng.model.failures import blamed_on, system_errors_explained
+from sitemapng.model.file_names import LEDGER_NAME, SITEMAP_NAME
 from sitemapng.model.problems import Problems, SitemapError
+from sitemapng.model.system_errors import blamed_on, system_errors_explained
 from sitemapng.model.values import clean_section
 from sitemapng.publish.guards import refuse_foreign_index, refuse_foreign_list, refuse_shrinking
 from sitemapng.publish.lock import turn
 from sitemapng.publish.omissions import note_omissions
-from sitemapng.publish.paths import check_paths
+from sitemapng.publish.option_paths import check_paths
 from sitemapng.publish.publication import Publication
 from sitemapng.publish.report import write_report
 from sitemapng.publish.staged import Published
 from sitemapng.publish.theme import theme_pages, write_theme_list
-from sitemapng.sitemaps.names import LEDGER_NAME, SITEMAP_NAME
-from sitemapng.sitemaps.ownership import has_gzipped_copy
-from sitemapng.sites import Site, Sites, input_files, refuse_if_public
+from sitemapng.sitemaps.own_files import has_gzipped_copy
+from sitemapng.sites import Site, Sites, refuse_if_public
 from sitemapng.storage.fileset import FileSet
 from sitemapng.storage.run import Run
 
@@ -61,6 +61,7 @@ class Exporter:
         config: Config,
         sites: Sites,
         writers: Sequence[Instance[Writer, WriterOptions]],
+        inputs: Collection[Path],
         target: Target,
         clock: Clock,
         problems: Problems,
@@ -69,6 +70,7 @@ class Exporter:
         self._config = config
         self._sites = sites
         self._writers = writers
+        self._inputs = inputs
         self._target = target
         self._clock = clock
         self._problems = problems
@@ -98,7 +100,7 @@ class Exporter:
         ]
         with ExitStack() as stack:
             with system_errors_explained():
-                check_paths(self._config)
+                check_paths(self._config, self._inputs)
                 stack.enter_context(turn(folders, lambda: self._progress("wait", 0)))
             yield
 
@@ -110,7 +112,7 @@ class Exporter:
         with (
             self.turn(),
             system_errors_explained(),
-            Publication(self._private, input_files(config)) as publication,
+            Publication(self._private, self._inputs) as publication,
         ):
             counts: dict[Path, int] = {}
             for writer, site in zip(self._writers, sites, strict=True):
@@ -139,7 +141,7 @@ class Exporter:
         run: Run,
         publication: Publication,
     ) -> dict[Path, int]:
-        """Return the number of URLs in each file that the writer leads with."""
+        """Return the number of URLs under each of the writer's main files."""
         assert site.output is not None
         files = publication.files(site.output)
         before = set(files.names)
@@ -149,10 +151,10 @@ class Exporter:
                 publication.announce(site, name)
             count = len(listing.entries())
         filename = getattr(writer.plugin, "filename", None)
-        leads = publication.note_writer(site.output, filename, set(files.names) - before)
-        if not self._target.is_generated and filename in leads:
+        main_files = publication.note_writer(site.output, filename, set(files.names) - before)
+        if not self._target.is_generated and filename in main_files:
             refuse_shrinking(site.output, str(filename), count, self._config)
-        return {files.folder / lead: count for lead in leads}
+        return {files.folder / main_file: count for main_file in main_files}
 
     def write(
         self, writer: Instance[Writer, WriterOptions], run: Run, files: FileSet

@@ -1,25 +1,26 @@
 """Refuse a publish that would lose something: an input, a user's index, or most of the URLs."""
 
 import os
+import re
 from collections.abc import Collection
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from sitemapng.config import Config
 from sitemapng.model import limits
+from sitemapng.model.display import for_display
 from sitemapng.model.options import percent
 from sitemapng.model.problems import SitemapError
-from sitemapng.model.regexes import lazy_regex
-from sitemapng.model.showing import for_display
 from sitemapng.model.spellings import files_for, identity
 from sitemapng.model.urls import BaseUrl
-from sitemapng.publish.claims import family
-from sitemapng.sitemaps.ownership import count_urls, foreign_locations, is_marked, parts_of_index
+from sitemapng.publish.ownership import family
+from sitemapng.sitemaps.own_files import count_urls, is_marked, parts_of_index
+from sitemapng.sitemaps.skim import foreign_locations
 
 # A smaller sitemap can halve in an ordinary edit.
 _GUARDED_URLS = 100
 _NAMED_SITEMAPS = 10
-_NEWS = lazy_regex(r"[^.]*-news(-\d+)?\.xml")
+_NEWS = re.compile(r"[^.]*-news(-\d+)?\.xml")
 
 
 def refuse_input(path: Path, inputs: Collection[Path]) -> None:
@@ -30,9 +31,9 @@ def refuse_input(path: Path, inputs: Collection[Path]) -> None:
         )
 
 
-def refuse_shrinking(folder: Path, lead: str, count: int, config: Config) -> None:
+def refuse_shrinking(folder: Path, main_file: str, count: int, config: Config) -> None:
     """A source that comes back nearly empty is more likely broken than right."""
-    for name in family(lead):
+    for name in family(main_file):
         parts = parts_of_index(folder / name, name)
         # Reading a million URLs back takes time, and the number of files often settles it.
         if not parts or _is_too_few(count, len(parts) * limits.MAX_URLS, config):

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from sitemapng.model.failures import writing_to
+from sitemapng.model.system_errors import writing_to
 
 _SECONDS_BETWEEN_TRIES = 0.05
 # The thread and folder of each lock that this process holds.

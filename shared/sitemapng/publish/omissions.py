@@ -1,11 +1,11 @@
 """Keep a generator's knowledge of its folder when our sitemap.xml takes the place of its own."""
 
 from sitemapng.model import limits
-from sitemapng.model.showing import printable
+from sitemapng.model.display import printable
+from sitemapng.model.file_names import SITEMAP_NAME
 from sitemapng.publish.staged import StagedFileSet
-from sitemapng.sitemaps.names import SITEMAP_NAME
-from sitemapng.sitemaps.omissions import Omissions
-from sitemapng.sitemaps.ownership import foreign_locations, is_marked
+from sitemapng.sitemaps.own_files import Omissions, is_marked
+from sitemapng.sitemaps.skim import foreign_locations
 from sitemapng.storage.run import Run
 
 

@@ -10,11 +10,11 @@ from typing import IO, Self
 from sitemapng.config import Config
 from sitemapng.model.problems import Problems, SitemapError
 from sitemapng.net.robots import ROBOTS_NAME
-from sitemapng.publish.claims import Claims, family
 from sitemapng.publish.guards import refuse_input
-from sitemapng.publish.robots import RobotsEdit, advice_on_announcing
+from sitemapng.publish.ownership import OwnFiles, family
+from sitemapng.publish.robots_txt import RobotsEdit, advice_on_announcing
 from sitemapng.publish.staged import Published, StagedFileSet
-from sitemapng.sitemaps.ownership import included_by_index, parts_of_index
+from sitemapng.sitemaps.own_files import included_by_index, parts_of_index
 from sitemapng.sites import Site
 from sitemapng.storage.run import Run
 
@@ -29,7 +29,7 @@ class Publication:
         self._private = {folder.resolve() for folder in private}
         self._inputs = inputs
         self._sets: dict[Path, StagedFileSet] = {}
-        self._leads: defaultdict[Path, set[str]] = defaultdict(set)
+        self._main_files: defaultdict[Path, set[str]] = defaultdict(set)
         self._announced: list[tuple[Site, str]] = []
         self._robots: dict[Path, RobotsEdit] = {}
         self._stack = ExitStack()
@@ -51,7 +51,7 @@ class Publication:
             shutil.copyfileobj(content, stream)
 
     def note_writer(self, folder: Path, filename: object, names: Iterable[str]) -> set[str]:
-        """Return the leads among the `names` that a writer with this option wrote."""
+        """Return the main files among the `names` that a writer with this option wrote."""
         files, rest = self.files(folder), set(names)
         for name in list(rest):
             if path := files.staged(name):
@@ -59,7 +59,7 @@ class Publication:
                 self.included.update(included_by_index(path, name))
         if isinstance(filename, str) and (not rest or rest.intersection(family(filename))):
             rest = (rest - set(family(filename))) | {filename}
-        self._leads[files.folder] |= rest
+        self._main_files[files.folder] |= rest
         return rest
 
     def announce(self, site: Site, name: str) -> None:
@@ -71,19 +71,19 @@ class Publication:
 
     def claim(self, run: Run, problems: Problems) -> None:
         """Once the writers are done: find what they wrote before and write no longer."""
-        for folder, leads in self._leads.items():
+        for folder, main_files in self._main_files.items():
             files = self._sets[folder]
-            claims = Claims(files, leads)
-            if taken := sorted(claims.others.intersection(files.names) - leads):
+            own_files = OwnFiles(files, main_files)
+            if taken := sorted(own_files.others.intersection(files.names) - main_files):
                 raise SitemapError(
                     f"{folder / taken[0]} belongs to another config's sitemap and would be "
                     "overwritten. Choose another name for the section or the writer's file."
                 )
             spared = {path.name for path in self._inputs if path.parent == folder}
             included = {url.rpartition("/")[2] for url in self.included}
-            claims.report_unclaimed(run, spared | included, problems)
-            claims.write_notes()
-            files.prune(n for n in claims.stale() if (folder / n).resolve() not in self._inputs)
+            own_files.report_unclaimed(run, spared | included, problems)
+            own_files.write_notes()
+            files.prune(n for n in own_files.stale() if (folder / n).resolve() not in self._inputs)
 
     def write_robots(self, sites: list[Site], config: Config, problems: Problems) -> None:
         """Give each site's robots.txt its Sitemap lines, less those of files that are pruned."""

@@ -6,10 +6,10 @@ from urllib.parse import unquote
 
 from msgspec import json
 
+from sitemapng.fields.elements import escape
+from sitemapng.markup.webpage import asset, page_start
 from sitemapng.model.problems import Problems
-from sitemapng.sitemaps.markup import escape
-from sitemapng.sitemaps.ownership import is_marked
-from sitemapng.sitemaps.webpage import asset, page_start
+from sitemapng.sitemaps.own_files import is_marked
 from sitemapng.storage.fileset import FileSet
 from sitemapng.storage.run import Run
 

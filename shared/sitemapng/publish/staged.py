@@ -12,12 +12,11 @@ from typing import BinaryIO, Self
 
 from msgspec import Struct
 
-from sitemapng.model.failures import OutputFile, writing_to
 from sitemapng.model.problems import SitemapError
-from sitemapng.model.regexes import lazy_regex
+from sitemapng.model.system_errors import OutputFile, writing_to
 from sitemapng.publish.lock import sync_folder, turn
-from sitemapng.sitemaps.ownership import (
-    companions_note,
+from sitemapng.sitemaps.own_files import (
+    files_note,
     format_of,
     is_index,
     is_marked,
@@ -25,10 +24,10 @@ from sitemapng.sitemaps.ownership import (
 )
 from sitemapng.storage.fileset import FileSet
 
-_TEMPORARY = lazy_regex(r"\.sitemapng-[0-9a-f]{12}\.tmp")
-STAND_IN = lazy_regex(r"sitemapng-[0-9a-f]{12}\.(.+)")
+_TEMPORARY = re.compile(r"\.sitemapng-[0-9a-f]{12}\.tmp")
+STAND_IN = re.compile(r"sitemapng-[0-9a-f]{12}\.(.+)")
 # While the folder changes, it names the files that no index may be naming.
-JOURNAL = lazy_regex(r"\.sitemapng-[0-9a-f]{12}\.journal")
+JOURNAL = re.compile(r"\.sitemapng-[0-9a-f]{12}\.journal")
 # The names that other tools write too, and that we are there to replace.
 _REPLACEABLE = ("sitemap.xml", "sitemap.xml.gz")
 
@@ -208,7 +207,7 @@ class StagedFileSet(FileSet):
         rest.sort(key=lambda name: (is_index(self._staged[name], name), not name.endswith(".gz")))
         journal = []
         if self._keeps_journal and (fresh or plan.removed):
-            note = companions_note([*self.names, *plan.removed])
+            note = files_note([*self.names, *plan.removed])
             journal.append((self._stage(note), f".sitemapng-{os.urandom(6).hex()}.journal"))
         bridges = [
             (bridge, index)

@@ -4,19 +4,19 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
+from sitemapng.markup.sitemap_xml import whole_file
 from sitemapng.model import limits
 from sitemapng.model.entry import Entry
+from sitemapng.model.file_names import SITEMAP_NAME
 from sitemapng.model.problems import Problems
 from sitemapng.model.urls import BaseUrl
-from sitemapng.sitemaps.markup import whole_file
-from sitemapng.sitemaps.names import SITEMAP_NAME
 from sitemapng.storage.fileset import FileSet
 from sitemapng.storage.run import Run
 
 
 def theme_pages(run: Run, base: BaseUrl) -> list[Entry]:
     """The listed pages of the theme. Where all are hidden, navigation still needs them."""
-    if not any(shelf.themed for shelf in run.shelves()):
+    if not run.has(lambda category: category.themed):
         return []
 
     def own(entries: Iterable[Entry]) -> list[Entry]:

@@ -1,1 +1,1 @@
-"""The sitemap format: reading it, rendering it, and buckets of ids."""
+"""Finding and reading sitemaps."""

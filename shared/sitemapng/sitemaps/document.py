@@ -8,7 +8,7 @@ from typing import Literal
 from xml.etree.ElementTree import Element, SubElement
 
 from sitemapng.model.dates import AmbiguousDateError, parse_date
-from sitemapng.model.showing import for_display
+from sitemapng.model.display import for_display
 from sitemapng.sitemaps import faults
 from sitemapng.sitemaps.faults import Fault
 from sitemapng.sitemaps.nodes import Node, NodeBatch

@@ -7,6 +7,8 @@ from xml.etree.ElementTree import Element
 
 from msgspec import Struct
 
+from sitemapng.fields.elements import value_of
+
 # A slice is twice as fast as iterating over an element.
 _all_children = itemgetter(slice(None))
 
@@ -34,12 +36,6 @@ class NodeBatch(Struct):
 
     def nodes(self) -> Iterator[Node]:
         return map(Node, self.entries, map(self.lines.__getitem__, self.entries))
-
-
-def value_of(element: Element, name: str) -> str | None:
-    """The trimmed text of the first child of that name."""
-    text = element.findtext(name)
-    return text and text.strip()
 
 
 def texts_of(elements: Iterable[Element]) -> list[str]:

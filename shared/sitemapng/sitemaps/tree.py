@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from sitemapng.model.namespaces import EXTENSIONS
+from sitemapng.fields.table import EXTENSIONS
 from sitemapng.sitemaps import faults
 from sitemapng.sitemaps.faults import Fault
 from sitemapng.sitemaps.nodes import Node, NodeBatch, children_of

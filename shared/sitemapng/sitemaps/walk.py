@@ -7,16 +7,16 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from sitemapng.model.showing import for_display
-from sitemapng.model.urls import UrlError, clean_url
+from sitemapng.model.display import for_display
+from sitemapng.model.urls import UrlError, clean_url, origin_of
 from sitemapng.net.robots import ROBOTS_NAME
 from sitemapng.sitemaps import faults
+from sitemapng.sitemaps.discovery import RemoteSource, SitemapSource
 from sitemapng.sitemaps.document import Document
 from sitemapng.sitemaps.faults import Fault
 from sitemapng.sitemaps.nodes import Node, NodeBatch
-from sitemapng.sitemaps.ownership import included_by_index
-from sitemapng.sitemaps.places import HttpFault, Place, Root, origin_of
-from sitemapng.sitemaps.sources import RemoteSource, Source
+from sitemapng.sitemaps.opener import HttpFault, Location, Root
+from sitemapng.sitemaps.own_files import included_by_index
 
 _STAND_INS = ("html-page", "not-a-sitemap", "redirected-away")
 
@@ -47,7 +47,7 @@ class Visit:
     """One open file. Read its entries, or close its batches, before the walk goes on."""
 
     def __init__(
-        self, place: Place, document: Document, root: Root, mention: Mention | None
+        self, place: Location, document: Document, root: Root, mention: Mention | None
     ) -> None:
         self.file = str(place)
         self.document = document
@@ -81,10 +81,10 @@ Step = Visit | BrokenFile
 class Walk:
     """Iterate for the source's own roots; `more` goes on with further ones."""
 
-    def __init__(self, source: Source, skip: Iterable[str] = ()) -> None:
+    def __init__(self, source: SitemapSource, skip: Iterable[str] = ()) -> None:
         self._source = source
         self._skip = set(skip)
-        self._seen: set[Place] = set()
+        self._seen: set[Location] = set()
         self._named = 0
 
     def __iter__(self) -> Iterator[Step]:
@@ -103,7 +103,7 @@ class Walk:
                     yield step
         source = self._source
         if isinstance(source, RemoteSource) and source.is_site and source.robots_failure:
-            robots = origin_of(source.folder) + ROBOTS_NAME
+            robots = f"{origin_of(source.folder)}/{ROBOTS_NAME}"
             yield BrokenFile("unreadable", source.robots_failure.cause, robots)
         elif not found:
             yield self._nothing_found(doubts)
@@ -113,7 +113,7 @@ class Walk:
             if not isinstance(step, _Absent):
                 yield step
 
-    def has_seen(self, place: Place) -> bool:
+    def has_seen(self, place: Location) -> bool:
         return _key(place) in self._seen
 
     def _nothing_found(self, doubts: list[BrokenFile]) -> BrokenFile:
@@ -123,7 +123,7 @@ class Walk:
         return BrokenFile("no-sitemap", "there is no sitemap", self._source.name)
 
     def _visit(
-        self, place: Place, root: Root, mention: Mention | None, above: tuple[Place, ...]
+        self, place: Location, root: Root, mention: Mention | None, above: tuple[Location, ...]
     ) -> Generator["Step | _Absent", None, None]:
         if self.has_seen(place):
             return
@@ -146,7 +146,7 @@ class Walk:
             yield _broken(visit.fault, visit.file, None)
         yield from self._descend(visit, (*above, _key(place)))
 
-    def _descend(self, index: Visit, above: tuple[Place, ...]) -> Iterator["Step | _Absent"]:
+    def _descend(self, index: Visit, above: tuple[Location, ...]) -> Iterator["Step | _Absent"]:
         if not index.named:
             return
         self._named += len(index.named)
@@ -186,11 +186,11 @@ class _Absent(Struct, frozen=True):
     doubts: list[BrokenFile]
 
 
-def _key(place: Place) -> Place:
+def _key(place: Location) -> Location:
     return place.resolve() if isinstance(place, Path) else place
 
 
-def _suggests_absence(fault: Fault, place: Place) -> bool:
+def _suggests_absence(fault: Fault, place: Location) -> bool:
     """For a file that they lack, hosts also answer 403, redirect, or send their home page."""
     if isinstance(fault, HttpFault):
         return fault.status is not None and fault.status < 500 and fault.status != 429

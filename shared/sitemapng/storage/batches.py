@@ -1,18 +1,22 @@
-"""Entries travel in batches, as work on a whole batch stays in C."""
+"""Entries travel in batches, and are stored in one encoding: as rows of MessagePack."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from itertools import chain, islice
-from typing import Any, TypeVar
+from types import GenericAlias
+from typing import Any, NamedTuple, TypeVar
 
-from sitemapng.model.batch import Batch
-from sitemapng.storage.layouts import decode_batch, encode_batch
+from msgspec import msgpack
+
+from sitemapng.model.batch import Batch, Columns, Same
+from sitemapng.model.entry import Entry
+from sitemapng.storage.spool import scratch_file
 
 _T = TypeVar("_T")
+
 _FIRST_BATCH = 100
 # The objects of a larger one would not fit the CPU's cache.
 _LARGEST_BATCH = 1_500
-# So many entries are worth the cost of a task for a worker.
-TASK_ENTRIES = 15_000
 
 
 def lazy_batches(items: Iterable[_T]) -> Iterator[Iterator[_T]]:
@@ -27,29 +31,62 @@ def batched(items: Iterable[_T]) -> Iterator[list[_T]]:
     return map(list, lazy_batches(items))
 
 
-class Bundle:
-    """A task's worth of batches. Use it up, or pickle it, before making the next."""
+class Layout(NamedTuple):
+    """The fields that each stored row holds, and the values that all rows share.
 
-    def __init__(self, batches: Iterator[Batch]) -> None:
-        self._batches = batches
+    Storing every field of every entry would slow a large dump by a quarter.
+    """
 
-    def __iter__(self) -> Iterator[Batch]:
-        count = 0
-        for batch in self._batches:
-            count += len(batch)
+    names: tuple[str, ...]
+    shared: tuple[tuple[str, Any], ...]
+
+    @classmethod
+    def of(cls, batch: Batch) -> "Layout":
+        columns = sorted(batch.columns.items())
+        shared = {n: own.value for n, own in columns if isinstance(own, Same) and n != "url"}
+        return cls(tuple(name for name, _ in columns if name not in shared), tuple(shared.items()))
+
+    def rows(self, batch: Batch) -> Iterator[tuple[Any, ...]]:
+        return zip(*map(batch.__getitem__, self.names), strict=True)
+
+    def decode(self, content: bytes) -> Batch:
+        """The batch for an encoded list of one row or more."""
+        rows = _decoder(self.names)(content)
+        columns: Columns = {name: Same(value, len(rows)) for name, value in self.shared}
+        return Batch(columns | dict(zip(self.names, zip(*rows, strict=True), strict=True)))
+
+
+@cache
+def _decoder(names: tuple[str, ...]) -> Callable[[bytes], Any]:
+    row = GenericAlias(tuple, tuple(Entry.__annotations__[name] for name in names))
+    return msgpack.Decoder(GenericAlias(list, row)).decode
+
+
+def encode_batch(batch: Batch) -> bytes:
+    layout = Layout.of(batch)
+    return msgpack.encode((*layout, msgpack.encode(list(layout.rows(batch)))))
+
+
+def decode_batch(content: bytes) -> Batch:
+    names, shared, rows = msgpack.decode(content)
+    return Layout(tuple(names), tuple(shared)).decode(rows)
+
+
+class Recording:
+    """Batches, kept as they pass so that they can be played again. Close it when done."""
+
+    def __init__(self) -> None:
+        self._file = scratch_file()
+        self._sizes: list[int] = []
+
+    def of(self, batches: Iterable[Batch]) -> Iterator[Batch]:
+        for batch in batches:
+            self._sizes.append(self._file.write(encode_batch(batch)))
             yield batch
-            if count >= TASK_ENTRIES:
-                return
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        # MessagePack is many times as fast as pickling each entry.
-        return _unpacked, (list(map(encode_batch, self)),)
+    def blocks(self) -> Iterator[bytes]:
+        self._file.seek(0)
+        return map(self._file.read, self._sizes)
 
-
-def bundled(batches: Iterable[Batch]) -> Iterator[Iterable[Batch]]:
-    remaining = iter(batches)
-    return (Bundle(chain([first], remaining)) for first in remaining)
-
-
-def _unpacked(blocks: list[bytes]) -> Iterator[Batch]:
-    return map(decode_batch, blocks)
+    def close(self) -> None:
+        self._file.close()

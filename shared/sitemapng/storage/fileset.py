@@ -6,10 +6,9 @@ from abc import ABC, abstractmethod
 from typing import BinaryIO
 
 from sitemapng.model.problems import SitemapError
-from sitemapng.model.regexes import lazy_regex
 
 # One plain name, so that no writer can leave its folder. `--` cannot stand in an XML comment.
-_FILE_NAME = lazy_regex(r"(?!.*--)\w[\w.-]{0,199}", re.A)
+_FILE_NAME = re.compile(r"(?!.*--)\w[\w.-]{0,199}", re.A)
 _GZIP_LEVEL = 4
 _GZIP_FORMAT = 31
 

@@ -3,8 +3,8 @@
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
-from itertools import repeat
+from contextlib import closing, contextmanager
+from itertools import chain, starmap
 from typing import IO, Self, TypeVar
 
 from msgspec.structs import replace
@@ -14,32 +14,39 @@ from sitemapng.model.entry import DEFAULT_SECTION, Entry
 from sitemapng.model.problems import Problems, plural
 from sitemapng.model.reasons import Reason
 from sitemapng.model.urls import BaseUrl
-from sitemapng.storage.batches import batched, bundled
-from sitemapng.storage.cabinet import Cabinet, Wanted, grouped
-from sitemapng.storage.shards import Pool
-from sitemapng.storage.shelves import (
-    Filing,
-    Shelf,
+from sitemapng.storage.batches import batched, decode_batch, encode_batch
+from sitemapng.storage.entry_spool import (
+    Category,
+    CategoryTest,
+    EncodedEntries,
+    EntrySpool,
+    Selection,
+)
+from sitemapng.storage.partitions import (
     blocks_of,
     keys_of,
-    pages_of,
+    page_keys,
     partitions_of,
     partitions_of_pages,
 )
 from sitemapng.storage.spool import append_each
+from sitemapng.storage.view import EntryView
 from sitemapng.storage.workers import in_parallel
 
 _T = TypeVar("_T")
-# Given a slot and its entries, returns those that take their place. It may run in a worker.
-Change = Callable[[int, list[Entry], Problems], list[Entry]]
+
+# Given a partition and its entries, returns those that take their place. It may run in a worker.
+PartitionChange = Callable[[int, list[Entry]], list[Entry]]
+# So many entries are worth the cost of a task for a worker.
+_TASK_ENTRIES = 15_000
 # A small site has about one entry in each partition, and decoding has a cost for each call.
-_TAKEN_AT_ONCE = 500
+_DECODED_AT_ONCE = 500
 
 
 class Run:
-    """Entries by shelf and slot, on disk once there are many. Close it when done.
+    """The entries of one run, on disk once there are many. Close it when done.
 
-    While they are settled, the slots are partitions by URL. `file_by_id` is the last step.
+    While they are settled, they lie in partitions by URL. `group_by_id` is the last step.
     """
 
     def __init__(self, base: BaseUrl) -> None:
@@ -47,146 +54,141 @@ class Run:
         self.duplicates = 0
         # The ledger to save once the sitemaps are published.
         self.ledger: IO[bytes] | None = None
-        self._cabinet = Cabinet()
-        # Four bytes for each URL tell which partitions can hold twins.
+        self._entries = EntrySpool()
+        # Four bytes for each URL tell which partitions can hold duplicates.
         self._checksums: defaultdict[int, bytearray] = defaultdict(bytearray)
 
     @classmethod
     def of(cls, entries: Iterable[Entry], base: BaseUrl) -> Self:
         """A run of entries that are settled already, such as stored ones."""
         run = cls(base)
-        for batch in batched(entries):
-            run._cabinet.add(partitions_of(keys_of(batch, base)), batch)
-        run.file_by_id()
+        run.put(entries)
+        run.group_by_id()
         return run
 
     def fill(self, batches: Iterable[Batch], prepare: Callable[[Batch], _T]) -> Iterator[_T]:
-        """File entries that may have twins. `prepare` sees each batch first, maybe in a worker."""
+        """Add entries that may have duplicates. `prepare` sees each batch, maybe in a worker."""
 
-        def work(bundle: Iterable[Batch]) -> tuple[list[_T], Filing, dict[int, bytes]]:
-            outcomes, filing = [], Filing()
+        def work(task: list[bytes]) -> tuple[list[_T], EncodedEntries, dict[int, bytes]]:
+            outcomes, encoded = [], EncodedEntries()
             hashes: defaultdict[int, list[int]] = defaultdict(list)
-            for batch in bundle:
+            for batch in map(decode_batch, task):
                 outcomes.append(prepare(batch))
-                pages = pages_of(batch["url"], self.base)
-                filing.add(partitions := partitions_of_pages(pages), batch)
-                append_each(list.append, hashes, partitions, map(hash, pages))
-            return outcomes, filing, {at: _halved(own) for at, own in hashes.items()}
+                pages = page_keys(keys_of(batch["url"], self.base))
+                encoded.add(partitions := partitions_of_pages(pages), batch)
+                append_each(hashes, partitions, map(hash, pages))
+            return outcomes, encoded.finished(), {at: _halved(own) for at, own in hashes.items()}
 
-        with closing(in_parallel(work, bundled(batches), self.__len__)) as results:
-            for outcomes, filing, checksums in results:
-                self._cabinet.absorb(filing)
-                append_each(bytearray.extend, self._checksums, checksums, checksums.values())
+        tasks = _grouped(((encode_batch(batch), len(batch)) for batch in batches), _TASK_ENTRIES)
+        with closing(in_parallel(work, tasks, self.__len__)) as results:
+            for outcomes, encoded, checksums in results:
+                self._entries.add(encoded)
+                for partition, own in checksums.items():
+                    self._checksums[partition] += own
                 yield from outcomes
 
-    def partitions(self) -> set[int]:
-        return set(self._cabinet.slots(_is_page).sizes)
-
-    def partitions_with_twins(self) -> Iterator[int]:
+    def partitions_with_duplicates(self) -> Iterator[int]:
         """Those in which two entries may be one page. It answers once."""
         for partition in sorted(self._checksums):
             checksums = array("I", self._checksums.pop(partition))
             if len(set(checksums)) < len(checksums):
                 yield partition
 
-    def load(self, partition: int) -> list[Entry]:
-        """A partition's entries, except those that have no URL and so are no page."""
-        return self._cabinet.load(partition, _is_page)
+    def partitions(
+        self, also: Iterable[int] = (), *, remove: bool = False
+    ) -> Iterator[tuple[int, list[Entry]]]:
+        """Each partition in order, with its pages. Those in `also` come even if they are empty.
 
-    def take(self, also: Iterable[int] = ()) -> Iterator[dict[int, list[Entry]]]:
-        """Remove each partition's pages in order, to change them and `put` them back.
-
-        Small partitions come several at a time. Those in `also` come even if they are empty.
+        To change the entries, `remove` them and `put` them back.
         """
-        slots = self._cabinet.slots(_is_page)
-        sizes = {slot: slots.sizes[slot] for slot in sorted({*slots.sizes, *also})}
-        for group in grouped(sizes, _TAKEN_AT_ONCE):
-            taken = slots.entries(group)
-            self._cabinet.remove(slots, group)
-            yield taken
+        pages = self._entries.select(_is_page)
+        sizes = ((slot, pages.sizes[slot]) for slot in sorted({*pages.sizes, *also}))
+        for group in _grouped(sizes, _DECODED_AT_ONCE):
+            found = pages.entries(group)
+            if remove:
+                self._entries.remove(pages, group)
+            yield from found.items()
 
-    def put(self, placed: Sequence[tuple[int, Entry]]) -> None:
-        """File entries, each of which comes with its partition."""
-        self._cabinet.add([partition for partition, _ in placed], [entry for _, entry in placed])
+    def put(self, entries: Iterable[Entry]) -> None:
+        for batch in batched(entries):
+            self._entries.add(self._encoded(batch, EncodedEntries()))
 
-    def rework(self, partitions: Iterable[int], change: Change, problems: Problems) -> None:
-        """`take`, change and `put` back some partitions, on several cores."""
-        slots = self._cabinet.slots(_is_page)
+    def rework(self, change: PartitionChange, partitions: Iterable[int] | None = None) -> None:
+        """Change some partitions or all, on several cores. Entries that go count as duplicates."""
+        pages, before = self._entries.select(_is_page), len(self)
 
-        def refile(slot: int, filing: Filing, found: Problems) -> None:
-            filing.add_entries(repeat(slot), change(slot, slots.entries([slot])[slot], found))
+        def work(slots: list[int], encoded: EncodedEntries, _: Problems) -> None:
+            changed = starmap(change, pages.entries(slots).items())
+            self._encoded(list(chain.from_iterable(changed)), encoded)
 
-        self._cabinet.refile(slots, partitions, refile, problems, by_id=False)
+        slots = pages.sizes if partitions is None else partitions
+        self._replace(pages, slots, work, Problems(), by_id=False)
+        self.duplicates += before - len(self)
 
-    def file_by_id(self) -> None:
+    def group_by_id(self) -> None:
         """Move the listed entries that have ids into blocks of ids."""
-        self.rework_ids(lambda shelf: not shelf.by_id, lambda batch, _: None, Problems())
+        self.rework_ids(lambda category: not category.by_id, lambda batch, _: None, Problems())
 
     def rework_ids(
-        self,
-        wanted: Wanted,
-        change: Callable[[Batch, Problems], None],
-        problems: Problems,
+        self, wanted: CategoryTest, change: Callable[[Batch, Problems], None], problems: Problems
     ) -> None:
-        """Change the listed entries with ids on some shelves, a slot at a time."""
-        slots = self._cabinet.slots(
-            lambda shelf: shelf.has_id and shelf.reason is None and wanted(shelf)
-        )
+        """Change the listed entries with ids in some categories, a few slots at a time."""
+        found = self._entries.select(lambda each: each.has_id and not each.reason and wanted(each))
 
-        def refile(slot: int, filing: Filing, found: Problems) -> None:
-            change(batch := slots.batch(slot), found)
-            filing.add(blocks_of(batch["id"]), batch)
+        def work(slots: list[int], encoded: EncodedEntries, own: Problems) -> None:
+            change(batch := found.batch(*slots), own)
+            encoded.add(blocks_of(batch["id"]), batch)
 
-        self._cabinet.refile(slots, slots.sizes, refile, problems, by_id=True)
+        self._replace(found, found.sizes, work, problems, by_id=True)
 
-    def entries(self, sections: Iterable[str] | None = None, *, ids: bool | None = None) -> Pool:
+    def entries(
+        self, sections: Iterable[str] | None = None, *, ids: bool | None = None
+    ) -> EntryView:
         """The listed entries: all, or those of some sections, with or without ids."""
         names = None if sections is None else set(sections)
-        return self.pool(
-            lambda shelf: (
-                shelf.reason is None
-                and (names is None or shelf.section in names)
-                and ids in (None, shelf.has_id)
+        return self.view(
+            lambda category: (
+                category.reason is None
+                and (names is None or category.group in names)
+                and ids in (None, category.has_id)
             )
         )
 
     @contextmanager
-    def without_ids(self, sections: Sequence[str]) -> Iterator[Pool]:
-        """The listed entries of some sections, filed so that all can be split by their URL."""
+    def without_ids(self, sections: Sequence[str]) -> Iterator[EntryView]:
+        """The listed entries of some sections, stored so that all can be split by their URL."""
         if not self.entries(sections, ids=True):
             yield self.entries(sections)
             return
         with Run.of((replace(e, id=None) for e in self.entries(sections)), self.base) as run:
             yield run.entries()
 
-    def left_out_entries(self) -> Pool:
-        return self.pool(lambda shelf: shelf.reason is not None)
+    def left_out_entries(self) -> EntryView:
+        return self.view(lambda category: category.reason is not None)
 
-    def pool(self, wanted: Wanted) -> Pool:
-        by_url = self._cabinet.slots(lambda shelf: not shelf.by_id and wanted(shelf))
-        return Pool(
-            by_url, self._cabinet.slots(lambda shelf: shelf.by_id and wanted(shelf)), self.base
-        )
+    def view(self, wanted: CategoryTest) -> EntryView:
+        by_url = self._entries.select(lambda category: not category.by_id and wanted(category))
+        by_id = self._entries.select(lambda category: category.by_id and wanted(category))
+        return EntryView(by_url, by_id, self.base)
+
+    def has(self, wanted: CategoryTest) -> bool:
+        return bool(self._entries.select(wanted).categories)
 
     @property
     def listed(self) -> Counter[str]:
         """The number of listed entries in each section."""
-        return self._count(lambda shelf: None if shelf.reason else shelf.section)
+        return self._count(lambda category: None if category.reason else category.group)
 
     @property
     def left_out(self) -> Counter[Reason]:
         """The number of entries that each reason keeps out."""
-        return self._count(lambda shelf: shelf.reason)
-
-    def shelves(self) -> list[Shelf]:
-        """What kinds of entry there are."""
-        return [shelf for shelf, _, _ in self._cabinet.stock()]
+        return self._count(lambda category: category.reason)
 
     def languages_of_ids(self, section: str) -> set[str]:
         """The languages among a section's listed entries that have ids."""
         return {
             lang
-            for group, lang in self._cabinet.languages
+            for group, lang in self._entries.languages
             if lang and (group or DEFAULT_SECTION) == section
         }
 
@@ -206,13 +208,12 @@ class Run:
         return line
 
     def close(self) -> None:
-        self._cabinet.close()
+        self._entries.spool.close()
         if self.ledger is not None:
-            with suppress(OSError):
-                self.ledger.close()
+            self.ledger.close()
 
     def __len__(self) -> int:
-        return len(self._cabinet)
+        return self._entries.spool.counts.total()
 
     def __enter__(self) -> Self:
         return self
@@ -220,16 +221,59 @@ class Run:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _count(self, name_of: Callable[[Shelf], _T | None]) -> Counter[_T]:
+    def _count(self, name_of: Callable[[Category], _T | None]) -> Counter[_T]:
         counts: Counter[_T] = Counter()
-        for shelf, _, sizes in self._cabinet.stock():
-            if name := name_of(shelf):
+        for category, sizes in self._entries.select(lambda _: True).categories.items():
+            if name := name_of(category):
                 counts[name] += sizes.total()
         return counts
 
+    def _encoded(self, entries: list[Entry], encoded: EncodedEntries) -> EncodedEntries:
+        if entries:
+            batch = Batch.of(entries)
+            encoded.add(partitions_of(keys_of(batch["url"], self.base)), batch)
+        return encoded
 
-def _is_page(shelf: Shelf) -> bool:
-    return shelf.reason != Reason.INVALID and not shelf.by_id
+    def _replace(
+        self,
+        selection: Selection,
+        slots: Iterable[int],
+        work: Callable[[list[int], EncodedEntries, Problems], None],
+        problems: Problems,
+        *,
+        by_id: bool,
+    ) -> None:
+        """Replace the entries of some slots by those that `work` encodes, maybe in a worker."""
+        sizes = {slot: selection.sizes[slot] for slot in sorted(slots)}
+
+        def do(task: list[int]) -> tuple[EncodedEntries, Problems]:
+            encoded, found = EncodedEntries(by_id=by_id), Problems()
+            for group in _grouped(((slot, sizes[slot]) for slot in task), _DECODED_AT_ONCE):
+                work(group, encoded, found)
+            return encoded.finished(), found
+
+        tasks, total = list(_grouped(sizes.items(), _TASK_ENTRIES)), sum(sizes.values())
+        with closing(in_parallel(do, tasks, lambda: total)) as results:
+            for task, (encoded, found) in zip(tasks, results, strict=True):
+                self._entries.remove(selection, task)
+                self._entries.add(encoded)
+                problems.absorb(found)
+
+
+def _grouped(sized: Iterable[tuple[_T, int]], enough: int) -> Iterator[list[_T]]:
+    """Items in groups whose sizes add up to `enough`."""
+    group, total = [], 0
+    for item, size in sized:
+        group.append(item)
+        if (total := total + size) >= enough:
+            yield group
+            group, total = [], 0
+    if group:
+        yield group
+
+
+def _is_page(category: Category) -> bool:
+    return category.reason != Reason.INVALID and not category.by_id
 
 
 def _halved(hashes: list[int]) -> bytes:

@@ -4,10 +4,9 @@ import os
 import sys
 from array import array
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
-from itertools import repeat
 from tempfile import SpooledTemporaryFile, gettempdir
 from typing import Any, Generic, TypeVar
 from weakref import WeakSet
@@ -23,8 +22,7 @@ _IN_MEMORY_BYTES = 1 << 20
 _WAITING_BYTES = 12 << 20
 # In MessagePack, this byte and a count of four bytes start a list.
 _LIST = b"\xdd"
-_encode_into = msgpack.Encoder().encode_into
-_AT_THE_END = -1
+encode = msgpack.Encoder().encode
 
 
 class _ScratchFile(SpooledTemporaryFile[bytes]):
@@ -72,31 +70,14 @@ def scratch_descriptors() -> list[int]:
 
 
 def append_each(
-    append: Callable[[Any, Any], None],
-    lists: Mapping[_Key, Any],
-    keys: Iterable[_Key],
-    values: Iterable[object],
+    lists: Mapping[_Key, list[Any]], keys: Iterable[_Key], values: Iterable[object]
 ) -> None:
-    """`append(lists[key], value)` for each pair, in a loop that never leaves C."""
-    deque(map(append, map(lists.__getitem__, keys), values), maxlen=0)
-
-
-class Parcel(Generic[_Key]):
-    """Items that are encoded and sorted by key. A worker can make one, and send it cheaply."""
-
-    def __init__(self) -> None:
-        self.blocks: defaultdict[_Key, bytearray] = defaultdict(bytearray)
-        self.counts: Counter[_Key] = Counter()
-
-    def add(self, keys: Sequence[_Key], items: Iterable[object]) -> None:
-        """Objects that waited would fall out of the CPU's cache, so they are encoded at once."""
-        blocks = map(self.blocks.__getitem__, keys)
-        deque(map(_encode_into, items, blocks, repeat(_AT_THE_END)), maxlen=0)
-        self.counts.update(keys)
+    """`lists[key].append(value)` for each pair, in a loop that never leaves C."""
+    deque(map(list.append, map(lists.__getitem__, keys), values), maxlen=0)
 
 
 class Spool(Generic[_Key, _Item]):
-    """Items filed under keys, to be read back one key at a time."""
+    """Items grouped by key, to be read back one key at a time."""
 
     def __init__(self, kind: type[_Item]) -> None:
         self.counts: Counter[_Key] = Counter()
@@ -109,18 +90,17 @@ class Spool(Generic[_Key, _Item]):
         self._waiting_bytes = 0
 
     def scatter(self, keys: Sequence[_Key], items: Sequence[_Item]) -> None:
-        """File each item under its own key."""
-        parcel: Parcel[_Key] = Parcel()
-        parcel.add(keys, items)
-        self.absorb(parcel, parcel.blocks)
+        """Add each item under its own key."""
+        encoded: defaultdict[_Key, list[bytes]] = defaultdict(list)
+        append_each(encoded, keys, map(encode, items))
+        self.add((key, len(own), b"".join(own)) for key, own in encoded.items())
 
-    def absorb(self, parcel: Parcel[_Key], keys: Collection[_Key]) -> None:
-        """File a parcel's blocks, in their order, under `keys`."""
-        append_each(bytearray.extend, self._waiting, keys, parcel.blocks.values())
-        counts, known = self.counts, self.counts.get
-        for key, count in zip(keys, parcel.counts.values(), strict=True):
-            counts[key] = known(key, 0) + count
-        self._waiting_bytes += sum(map(len, parcel.blocks.values()))
+    def add(self, blocks: Iterable[tuple[_Key, int, bytes]]) -> None:
+        """Add blocks of items that are encoded already, each with its key and its count."""
+        for key, count, block in blocks:
+            self._waiting[key] += block
+            self._waiting_bytes += len(block)
+            self.counts[key] = self.counts.get(key, 0) + count
         if self._waiting_bytes >= _WAITING_BYTES:
             self.flush()
 

@@ -12,21 +12,20 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-from msgspec import DecodeError, msgpack
+from msgspec import DecodeError
 
 from sitemapng.config import Config
 from sitemapng.model.batch import Batch
 from sitemapng.model.entry import Entry
 from sitemapng.model.problems import SitemapError
 from sitemapng.model.urls import BaseUrl
-from sitemapng.storage.batches import batched
-from sitemapng.storage.layouts import decode_batch, decode_entries
+from sitemapng.storage.batches import batched, decode_batch, encode_batch
 from sitemapng.storage.run import Run
 from sitemapng.storage.spool import scratch_file
 
 STORE_NAME = "entries.sqlite"
 # The store is a cache: one with another layout is refused, and the next run replaces it.
-_LAYOUT = " ".join(("5", *Entry.__struct_fields__))
+_LAYOUT = " ".join(("6", *Entry.__struct_fields__))
 # `entries` is for searching, and narrow so that a scan of it is quick and it needs no index.
 # Its row n is whole in `batches`, in the last batch whose `first` is at most n.
 _TABLES = """
@@ -68,8 +67,8 @@ def save_run(run: Run, config: Config, collected: Iterable[bytes], facts: dict[s
 def load_run(config: Config) -> Run:
     with open_store(config) as database:
         known = read_facts(database)
-        batches = (decode_entries(b) for (b,) in database.execute("select entries from batches"))
-        run = Run.of(chain.from_iterable(batches), BaseUrl(known["base"]))
+        batches = (decode_batch(b) for (b,) in database.execute("select entries from batches"))
+        run = Run.of(chain.from_iterable(map(Batch.entries, batches)), BaseUrl(known["base"]))
         run.duplicates = known["duplicates"]
         for (chunk,) in database.execute("select chunk from ledger order by rowid"):
             run.ledger = run.ledger or scratch_file()
@@ -134,7 +133,9 @@ def _insert_entries(database: sqlite3.Connection, run: Run) -> None:
                 for e in batch
             ],
         )
-        database.execute("insert into batches values (?, ?)", (first, msgpack.encode(batch)))
+        database.execute(
+            "insert into batches values (?, ?)", (first, encode_batch(Batch.of(batch)))
+        )
         counts.update(map(attrgetter("group", "provider", "reason"), batch))
         first += len(batch)
     database.executemany(

@@ -7,13 +7,13 @@ from msgspec import Meta
 
 from sitemapng.config import PatternList
 from sitemapng.contracts import Context
+from sitemapng.model.display import for_display
 from sitemapng.model.entry import Entry
 from sitemapng.model.options import OptionError, Settings, check
 from sitemapng.model.patterns import Paths, Patterns
 from sitemapng.model.problems import SitemapError
-from sitemapng.model.showing import for_display
 from sitemapng.model.spellings import page_of
-from sitemapng.model.urls import BaseUrl, UrlError
+from sitemapng.model.urls import UrlError
 from sitemapng.model.values import clean_changefreq, clean_priority, clean_section
 from sitemapng.storage.batches import batched
 
@@ -139,10 +139,9 @@ class _ExactRules:
 
     def report_unmatched(self) -> None:
         """A page can come and go, but one outside every site of the config never comes."""
-        base, writers = self._context.base, self._context.config.writers.values()
-        sites = [base, *(BaseUrl(own["base_url"]) for own in writers if own.get("base_url"))]
+        base, sites = self._context.base, self._context.sites.all
         for page, (url, given) in self._unmatched.items():
-            is_outside = all(site.below(url) is None for site in sites)
+            is_outside = all(site.base.below(url) is None for site in sites)
             if page in self._old_switches and (is_outside or page in self._ambiguous):
                 raise SitemapError(
                     f"{url} was switched off, but matches no page below {base.url}. If the site "

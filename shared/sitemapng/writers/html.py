@@ -6,9 +6,9 @@ from urllib.parse import unquote
 from msgspec import Meta
 
 from sitemapng.contracts import Listing
+from sitemapng.fields.elements import escape
+from sitemapng.markup.webpage import page_start
 from sitemapng.model.options import Settings, check
-from sitemapng.sitemaps.markup import escape
-from sitemapng.sitemaps.webpage import page_start
 from sitemapng.storage.fileset import FileSet, check_file_name
 
 

@@ -5,6 +5,7 @@ from typing import Annotated
 from msgspec import Meta, json
 
 from sitemapng.contracts import Listing
+from sitemapng.fields.table import row_of
 from sitemapng.model.options import OptionError, Settings, check
 from sitemapng.storage.batches import batched
 from sitemapng.storage.fileset import FileSet, check_file_name
@@ -24,4 +25,4 @@ class JsonlWriter(Settings, frozen=True, kw_only=True):
         encoder = json.Encoder()
         with files.reserve(self.filename) as stream:
             for batch in batched(listing.entries()):
-                stream.write(encoder.encode_lines([entry.to_row() for entry in batch]))
+                stream.write(encoder.encode_lines([row_of(entry) for entry in batch]))

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from sitemapng.contracts import Listing
+from sitemapng.markup.buckets import BucketWriter
+from sitemapng.markup.sitemap_xml import urlset_of
 from sitemapng.model import limits
 from sitemapng.model.batch import Batch
 from sitemapng.model.problems import SitemapError
-from sitemapng.sitemaps.buckets import BucketWriter
-from sitemapng.sitemaps.markup import urlset_of
-from sitemapng.storage.cabinet import SPARSE_IDS_ADVICE
+from sitemapng.storage.entry_spool import SPARSE_IDS_ADVICE
 from sitemapng.storage.fileset import FileSet, MemoryFileSet, gzipped
-from sitemapng.storage.shards import Content, Pool
+from sitemapng.storage.view import EntryView, FileContent
 from sitemapng.storage.workers import in_parallel
 
 # Ids are too sparse when they make many files with next to nothing in each.
@@ -28,9 +28,9 @@ class _Handover(MemoryFileSet):
 
     def __init__(self) -> None:
         super().__init__()
-        self.contents: dict[str, Content] = {}
+        self.contents: dict[str, FileContent] = {}
 
-    def write(self, name: str, content: Content) -> None:
+    def write(self, name: str, content: FileContent) -> None:
         self.contents[name] = gzipped(content) if name.endswith(".gz") else content
 
 
@@ -57,15 +57,15 @@ def write_section(
 
 
 def _write_shards(
-    listing: Listing, entries: Pool, prefix: str, files: FileSet, styles: Sequence[str]
+    listing: Listing, entries: EntryView, prefix: str, files: FileSet, styles: Sequence[str]
 ) -> Iterator[Part]:
     def name(bits: str) -> str:
         return ".".join(filter(None, (prefix, bits, "xml.gz" if listing.config.gzip else "xml")))
 
-    def render(bits: str, batches: Iterable[Batch]) -> Content:
+    def render(bits: str, batches: Iterable[Batch]) -> FileContent:
         return urlset_of(name(bits), batches, styles)
 
-    def pack(content: Content) -> Content:
+    def pack(content: FileContent) -> FileContent:
         return gzipped(content) if listing.config.gzip else content
 
     for bits, newest, content in entries.shards(render, listing.config.max_urls, pack):
@@ -84,7 +84,7 @@ def _write_buckets(
 ) -> Iterator[Part]:
     config, entries = listing.config, listing.run.entries([section], ids=True)
 
-    def render(ids: range) -> list[tuple[Part, Content]]:
+    def render(ids: range) -> list[tuple[Part, FileContent]]:
         made = _Handover()
         writer = BucketWriter(
             made,
@@ -112,7 +112,7 @@ def _write_buckets(
             yield part
 
 
-def _store(files: FileSet, name: str, content: Content) -> None:
+def _store(files: FileSet, name: str, content: FileContent) -> None:
     """Unlike `files.write`, it takes content that a worker has compressed already."""
     with files.reserve(name) as stream:
         stream.write(content)

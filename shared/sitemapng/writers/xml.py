@@ -7,20 +7,21 @@ from typing import Annotated
 from msgspec import Meta
 
 from sitemapng.contracts import Listing
+from sitemapng.markup.sitemap_xml import Elements, sitemapindex, urlset, whole_file
+from sitemapng.markup.webpage import asset
 from sitemapng.model import limits
 from sitemapng.model.batch import Batch
 from sitemapng.model.dates import format_time
 from sitemapng.model.entry import Entry
+from sitemapng.model.file_names import SITEMAP_NAME
 from sitemapng.model.options import OptionError, Settings, check
 from sitemapng.model.problems import SitemapError
 from sitemapng.model.urls import BaseUrl
 from sitemapng.publish.theme import write_theme_list
-from sitemapng.sitemaps.markup import Elements, sitemapindex, urlset, whole_file
-from sitemapng.sitemaps.names import SITEMAP_NAME
+from sitemapng.sitemaps.own_files import mark
 from sitemapng.storage.fileset import FileSet, check_file_name
-from sitemapng.storage.shards import Content, newest_date
+from sitemapng.storage.view import FileContent, newest_date
 from sitemapng.writers.sections import Part, write_section
-from sitemapng.writers.stylesheet import write_stylesheets
 
 
 class XmlWriter(Settings, frozen=True, kw_only=True):
@@ -97,7 +98,7 @@ def _included(listing: Listing) -> list[str]:
 
 def _flat_file(
     listing: Listing, name: str, styles: Sequence[str], for_theme: bool
-) -> Content | None:
+) -> FileContent | None:
     if len(listing.sections) > 1 or listing.run.entries(listing.sections, ids=True):
         return None
     entries = listing.entries()
@@ -107,7 +108,7 @@ def _flat_file(
 
 
 def _recent_news(listing: Listing) -> list[Entry]:
-    if not any(shelf.has_news for shelf in listing.run.shelves()):
+    if not listing.run.has(lambda category: category.has_news):
         return []
     oldest = format_time(listing.clock.now - timedelta(days=limits.MAX_NEWS_DAYS))
     return [
@@ -128,3 +129,10 @@ def _write_news(
         files.write(name, urlset(name, Elements.of(entries, news=True), styles))
         parts.append((name, newest_date(entries)))
     return parts
+
+
+def write_stylesheets(files: FileSet, stem: str) -> list[str]:
+    """Return the names that each sitemap must refer to."""
+    name = f"{stem}-style.css"
+    files.write(name, f"/*{mark(name)}*/\n{asset('sitemap.css')}".encode())
+    return [name]

@@ -11,8 +11,8 @@ from lxml import etree
 
 from sitemapng.model.urls import link_from
 from sitemapng.pages.html import parse_html
+from sitemapng.zensical.markdown_files import MarkdownFile
 from sitemapng.zensical.project import Project
-from sitemapng.zensical.sources import Source
 
 _POST = re.compile(rb"<div class=[\"']?md-content md-content--post\b")
 _DAY = re.compile(rb"<time datetime=[\"']?(\d{4}-\d\d-\d\d)")
@@ -33,13 +33,15 @@ class Blog:
         self._builds_drafts = bool(options.get("draft"))
         self._named_by_file = "{slug}" not in options.get("post_url_format", "{slug}")
 
-    def has_post(self, source: Source) -> bool:
+    def has_post(self, source: MarkdownFile) -> bool:
         return source.name.startswith(self._posts)
 
-    def is_built(self, post: Source) -> bool:
+    def is_built(self, post: MarkdownFile) -> bool:
         return self._builds_drafts or post.metadata.get("draft") is not True
 
-    def match(self, posts: Iterable[Source], pages: Mapping[str, bytes]) -> dict[str, Source]:
+    def match(
+        self, posts: Iterable[MarkdownFile], pages: Mapping[str, bytes]
+    ) -> dict[str, MarkdownFile]:
         """The post of each file among `pages`.
 
         A post's URL depends on a locale and on any function that makes slugs. So it is not worked
@@ -52,20 +54,20 @@ class Blog:
                 day = start and _DAY.search(html, start.end())
                 by_day[day[1].decode() if day else None].append(file)
                 by_name[_letters(_address(file).rpartition("/")[2])].append(file)
-        found: dict[str, Source] = {}
+        found: dict[str, MarkdownFile] = {}
 
-        def claim(post: Source, files: list[str]) -> bool:
+        def claim(post: MarkdownFile, files: list[str]) -> bool:
             if len(free := [file for file in files if file not in found]) == 1:
                 found[free[0]] = post
             return len(free) == 1
 
-        def same_day(post: Source) -> list[str]:
+        def same_day(post: MarkdownFile) -> list[str]:
             return by_day[str(post_date(post, "created"))[:10]]
 
-        def same_name(post: Source) -> list[str]:
+        def same_name(post: MarkdownFile) -> list[str]:
             return by_name[self._name(post)]
 
-        def same_file_name(post: Source) -> list[str]:
+        def same_file_name(post: MarkdownFile) -> list[str]:
             return by_name[_letters(PurePosixPath(post.name).stem)]
 
         left = list(posts)
@@ -84,7 +86,7 @@ class Blog:
             claim(post, same_day(post))
         return found
 
-    def _name(self, post: Source) -> str:
+    def _name(self, post: MarkdownFile) -> str:
         if self._named_by_file:
             return _letters(PurePosixPath(post.name).stem)
         return _letters(str(post.metadata.get("slug") or post.title))
@@ -94,7 +96,7 @@ def blogs_of(project: Project) -> list[Blog]:
     return [Blog(options) for options in project.plugins("blog")]
 
 
-def post_date(post: Source, key: str) -> object:
+def post_date(post: MarkdownFile, key: str) -> object:
     """`date.created` or `date.updated`. A single date is that of creation."""
     date = post.metadata.get("date")
     return (date if isinstance(date, dict) else {"created": date}).get(key)

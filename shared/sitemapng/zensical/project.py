@@ -110,9 +110,13 @@ def is_built(site: Path) -> bool:
     for page in (site / "404.html", site / "index.html", *islice(site.glob("*/index.html"), 5)):
         # The scan reports a page that cannot be read, unless it is excluded.
         with suppress(OSError):
-            if page.is_file() and _GENERATOR.search(page.read_bytes()):
+            if page.is_file() and names_zensical(page.read_bytes()):
                 return True
     return False
+
+
+def names_zensical(html: bytes) -> bool:
+    return bool(_GENERATOR.search(html))
 
 
 def _configs_in(folder: Path) -> Iterator[Path]:

@@ -19,8 +19,8 @@ from typing import Any
 from sitemapng.config import Config
 from sitemapng.dates.watching import SourceWatcher
 from sitemapng.model.problems import Problems
+from sitemapng.zensical.markdown_files import MarkdownFile
 from sitemapng.zensical.project import Project
-from sitemapng.zensical.sources import Source
 
 _LOSS = "so changes to included files do not affect a page's date"
 _COLOURS = "pymdownx.highlight"
@@ -41,7 +41,7 @@ class Rendering:
 
 
 def render(
-    project: Project, pages: Mapping[str, Source], config: Config, problems: Problems
+    project: Project, pages: Mapping[str, MarkdownFile], config: Config, problems: Problems
 ) -> Rendering:
     if find_spec("zensical") is None:
         message = (
@@ -79,7 +79,7 @@ def main() -> None:
 
 
 def _render(
-    path: Path, pages: Mapping[str, Source], config: Config, problems: Problems
+    path: Path, pages: Mapping[str, MarkdownFile], config: Config, problems: Problems
 ) -> Rendering:
     result = Rendering()
     # The project's extensions and macros can raise anything, and cost a page only its includes.
@@ -89,7 +89,7 @@ def _render(
     except Exception as error:
         problems.warn("no-rendering", f"Zensical cannot load {path}, {_LOSS}: {error}")
         return result
-    watcher = SourceWatcher(config, settings.get("theme_dirs", ()))
+    watcher = SourceWatcher(config, settings.get("theme_dirs", ()), problems)
     for file, source in pages.items():
         watcher.start()
         try:

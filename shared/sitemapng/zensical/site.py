@@ -7,25 +7,24 @@ from msgspec.structs import replace
 
 from sitemapng.contracts import Context
 from sitemapng.dates.repository import root_of
-from sitemapng.model.dates import from_timestamp
 from sitemapng.model.entry import Entry
 from sitemapng.model.patterns import Patterns
 from sitemapng.model.problems import SitemapError
 from sitemapng.model.reasons import Reason
-from sitemapng.model.spellings import is_same_page, path_of_file
-from sitemapng.pages import built
+from sitemapng.model.spellings import is_same_page
+from sitemapng.pages import site_files
 from sitemapng.pages.content import main_content
 from sitemapng.pages.facts import inspect
-from sitemapng.pages.folder_rules import FolderRules
 from sitemapng.pages.html import parse_html
+from sitemapng.pages.non_pages import is_html
 from sitemapng.pages.tags import theme_reads_sitemap
 from sitemapng.plugins import configured
-from sitemapng.providers.filesystem import FilesystemProvider
-from sitemapng.providers.generated import BuiltFolder
+from sitemapng.providers.built_folder import BuiltFolder
+from sitemapng.providers.filesystem import FilesystemProvider, FolderOptions
 from sitemapng.zensical import blog
-from sitemapng.zensical.project import Project, is_built, project_of
+from sitemapng.zensical.markdown_files import MarkdownFile, read_docs
+from sitemapng.zensical.project import Project, is_built, names_zensical, project_of
 from sitemapng.zensical.rendering import Rendering, render
-from sitemapng.zensical.sources import Source, read_docs
 
 
 def read_folder(
@@ -73,25 +72,14 @@ class _ZensicalSite:
     def __init__(self, project: Project, provider: FilesystemProvider) -> None:
         self._project = project
         self._provider = provider
-        self._posts: set[Source] = set()
+        self._posts: set[MarkdownFile] = set()
         self._rendering = Rendering()
 
     def entries(self, context: Context) -> Iterator[Entry]:
-        project, provider = self._project, self._provider
         # The site's own rules hold even if the sitemaps go to another folder.
-        rules = FolderRules(project.site, context.base)
-        # The default is for Pelican's drafts. Zensical's say what they are in their front matter.
-        drafts = Patterns([] if provider.drafts is built.DRAFTS else provider.drafts)
-        for entry in self._entries(BuiltFolder(context, project.site, project.url)):
-            file = entry.filename or ""
-            if pattern := drafts.match(path_of_file(file)):
-                entry.leave_out(Reason.DRAFT, f"the provider's 'drafts' pattern {pattern}")
-            rules.apply(entry)
-            if provider.dates != "git":
-                entry.source_path, entry.includes, entry.source_patterns = None, (), ()
-            if provider.dates == "mtime" and entry.lastmod is None:
-                entry.lastmod = from_timestamp((project.site / file).stat().st_mtime)
-                entry.dated_by = "the file's mtime"
+        options = FolderOptions(self._provider, context)
+        for entry in self._entries(BuiltFolder(context, self._project.site, self._project.url)):
+            options.apply(entry, entry.filename or "")
             yield entry
 
     def _entries(self, folder: BuiltFolder) -> Iterator[Entry]:
@@ -105,8 +93,15 @@ class _ZensicalSite:
         pages, others = self._pages(sources, copied)
         if config.has_ledger or (self._provider.dates == "git" and root_of(project.docs)):
             self._rendering = render(project, pages, config, folder.problems)
-        for file, source in pages.items():
-            yield self._entry(folder, file, source)
+        entries = [self._entry(folder, file, source) for file, source in pages.items()]
+        if entries and not any(entry.themed for entry in entries):
+            message = (
+                "no page has the script `__config` of Zensical's theme, so sitemap.xml is not "
+                "kept as the flat list that instant navigation needs. If you use that theme, "
+                "upgrade sitemapng."
+            )
+            folder.problems.warn("neighbour-changed", message, str(project.site))
+        yield from entries
         for file, html in others.items():
             entry = self._entry(folder, file, None)
             if blog.is_post(html) and self._posts - set(pages.values()):
@@ -120,12 +115,12 @@ class _ZensicalSite:
         yield from folder.files(copied, scan=True)
 
     def _pages(
-        self, sources: list[Source], copied: dict[str, str | None]
-    ) -> tuple[dict[str, Source], dict[str, bytes]]:
+        self, sources: list[MarkdownFile], copied: dict[str, str | None]
+    ) -> tuple[dict[str, MarkdownFile], dict[str, bytes]]:
         """The built pages that have a source, and the HTML of those that were generated."""
         project, blogs = self._project, blog.blogs_of(self._project)
-        files = set(filter(built.is_html, built.walk(project.site)))
-        pages: dict[str, Source] = {}
+        files = set(filter(is_html, site_files.walk(project.site)))
+        pages: dict[str, MarkdownFile] = {}
         # `index.md` comes after `README.md`, and wins.
         for source in sources:
             if not any(each.has_post(source) for each in blogs):
@@ -133,7 +128,7 @@ class _ZensicalSite:
                 pages |= {file: source} if file in files else {}
         unclaimed = sorted(files - pages.keys() - copied.keys() - {"404.html"})
         read = ((file, (project.site / file).read_bytes()) for file in unclaimed)
-        others = {file: html for file, html in read if theme_reads_sitemap(html)}
+        others = {f: html for f, html in read if theme_reads_sitemap(html) or names_zensical(html)}
         for each in blogs:
             posts = [post for post in sources if each.has_post(post) and each.is_built(post)]
             self._posts.update(posts)
@@ -141,7 +136,7 @@ class _ZensicalSite:
             others = {file: html for file, html in others.items() if file not in pages}
         return pages, others
 
-    def _entry(self, folder: BuiltFolder, file: str, source: Source | None) -> Entry:
+    def _entry(self, folder: BuiltFolder, file: str, source: MarkdownFile | None) -> Entry:
         post = source if source in self._posts else None
         entry = folder.page(
             file,
@@ -166,7 +161,7 @@ class _ZensicalSite:
             folder.apply_front_matter(entry, source.metadata, source.markdown)
         return entry
 
-    def _article(self, file: str, source: Source | None) -> str | None:
+    def _article(self, file: str, source: MarkdownFile | None) -> str | None:
         html = (self._project.site / file).read_bytes()
         # A generated list has no text of its own, and changes with the pages that it shows.
         if blog.is_listing(html) and (source is None or "material/tags" in source.markdown):

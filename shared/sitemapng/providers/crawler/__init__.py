@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from sitemapng.contracts import Context
 from sitemapng.model.entry import Entry
 from sitemapng.model.problems import MissingExtraError
-from sitemapng.providers.crawler.options import CrawlOptions
+from sitemapng.providers.crawler.crawl_options import CrawlOptions
 
 
 class CrawlerProvider(CrawlOptions, frozen=True, kw_only=True):

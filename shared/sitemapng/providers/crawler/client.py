@@ -8,12 +8,12 @@ import aiohttp
 from msgspec import Struct
 from yarl import URL
 
-from sitemapng.model.showing import for_display
+from sitemapng.model.display import for_display
 from sitemapng.net import policy
 from sitemapng.net.http import cause_of
 from sitemapng.net.login import authorization
-from sitemapng.providers.crawler.options import CrawlOptions
-from sitemapng.providers.crawler.scope import CrawlScope
+from sitemapng.providers.crawler.crawl_options import CrawlOptions
+from sitemapng.providers.crawler.crawl_scope import CrawlScope
 
 # A Content-Security-Policy alone often passes aiohttp's own limit of 8 kB.
 _MAX_HEADER_BYTES = 1 << 16

@@ -5,18 +5,18 @@ from contextlib import suppress
 from operator import attrgetter
 
 from sitemapng.contracts import Context
+from sitemapng.model.display import for_display
 from sitemapng.model.entry import Entry
 from sitemapng.model.patterns import Patterns
 from sitemapng.model.problems import SitemapError
 from sitemapng.model.reasons import Reason
-from sitemapng.model.showing import for_display
 from sitemapng.model.spellings import identity
 from sitemapng.model.urls import UrlError, resolve_link
 from sitemapng.net.robots import Robots
+from sitemapng.providers.crawler.crawl_options import CrawlOptions
+from sitemapng.providers.crawler.crawl_scope import CrawlScope
 from sitemapng.providers.crawler.loop import own_loop
-from sitemapng.providers.crawler.options import CrawlOptions
-from sitemapng.providers.crawler.pages import CrawledPage
-from sitemapng.providers.crawler.scope import CrawlScope
+from sitemapng.providers.crawler.page_reader import CrawledPage
 from sitemapng.providers.crawler.visits import BrokenLink, Moved, Outcome, QueuedLink, Visitor
 
 MAX_REDIRECTS = 10

@@ -7,17 +7,17 @@ from urllib.parse import unquote, urlsplit
 from msgspec import Struct
 
 from sitemapng.contracts import Context
+from sitemapng.model.display import for_display
 from sitemapng.model.patterns import Patterns
 from sitemapng.model.problems import SitemapError
-from sitemapng.model.showing import for_display
 from sitemapng.net.http import HttpClient, HttpError, RefusedRedirectError
 from sitemapng.net.policy import REDIRECTS, describe_status, redirect_target
 from sitemapng.net.robots import Robots
-from sitemapng.pages.built import is_wanted
+from sitemapng.pages.site_files import is_wanted
 from sitemapng.providers.crawler.client import CrawlClient, Fetched, Unanswered
-from sitemapng.providers.crawler.options import CrawlOptions
-from sitemapng.providers.crawler.pages import HTML_TYPES, CrawledPage, PageReader
-from sitemapng.providers.crawler.scope import CrawlScope
+from sitemapng.providers.crawler.crawl_options import CrawlOptions
+from sitemapng.providers.crawler.crawl_scope import CrawlScope
+from sitemapng.providers.crawler.page_reader import HTML_TYPES, CrawledPage, PageReader
 
 
 class QueuedLink(Struct, frozen=True):

@@ -16,7 +16,13 @@ from sitemapng.model.reasons import Reason
 from sitemapng.model.spellings import encode_path
 from sitemapng.providers.database import DatabaseSettings
 from sitemapng.providers.joomla.router import Router
-from sitemapng.providers.joomla.site import ALL_LANGUAGES, JoomlaSite, Row, parameters, stored_time
+from sitemapng.providers.joomla.tables import (
+    ALL_LANGUAGES,
+    JoomlaRow,
+    JoomlaSite,
+    parameters,
+    stored_time,
+)
 
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 _TEMPLATE_FIELDS = ("id", "alias", "catid", "category", "lang")
@@ -88,7 +94,7 @@ class JoomlaProvider(DatabaseSettings, frozen=True, kw_only=True):
                 entry.alternates = {version.lang or "": version.url for version in family}
                 yield entry
 
-    def _article(self, row: Row, site: JoomlaSite, router: Router, context: Context) -> Page:
+    def _article(self, row: JoomlaRow, site: JoomlaSite, router: Router, context: Context) -> Page:
         language = site.language_of(row["language"])
         hidden = site.why_hidden(row)
         item = None if hidden else router.item_for(row, language)
@@ -146,7 +152,7 @@ def _own_language(tag: str, site: JoomlaSite) -> str | None:
     return tag.strip() if site.multilingual and tag.strip() != ALL_LANGUAGES else None
 
 
-def _fill(template: str, article: Row, site: JoomlaSite, language: str) -> str:
+def _fill(template: str, article: JoomlaRow, site: JoomlaSite, language: str) -> str:
     values = {
         **article,
         "category": "/".join(site.categories[article["catid"]].aliases),

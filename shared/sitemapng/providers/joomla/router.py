@@ -5,7 +5,13 @@ from collections.abc import Iterator
 from urllib.parse import quote
 
 from sitemapng.model.spellings import encode_path
-from sitemapng.providers.joomla.site import ALL_LANGUAGES, Category, JoomlaSite, MenuItem, Row
+from sitemapng.providers.joomla.tables import (
+    ALL_LANGUAGES,
+    Category,
+    JoomlaRow,
+    JoomlaSite,
+    MenuItem,
+)
 
 # What a menu item that lists all categories names as its category.
 _TOP = 0
@@ -23,7 +29,7 @@ class Router:
         self._menu_paths = {(item.path, self._audience(item)) for item in site.menu}
         self._category_paths = {category.aliases for category in site.categories.values()}
 
-    def item_for(self, article: Row, language: str) -> MenuItem | None:
+    def item_for(self, article: JoomlaRow, language: str) -> MenuItem | None:
         """The menu item that an article is shown under. It is private only if all are."""
         private = None
         for item in self._candidates(article):
@@ -34,7 +40,7 @@ class Router:
                 private = private or (item if item.shows != _TOP else None)
         return private
 
-    def article(self, article: Row, item: MenuItem | None, language: str) -> str:
+    def article(self, article: JoomlaRow, item: MenuItem | None, language: str) -> str:
         """The plain address stands in where no friendly one is sure to lead to the article."""
         if item is not None and item.view == "article":
             if self._sef or item.home:
@@ -46,7 +52,7 @@ class Router:
                 return self._friendly("/".join(top + below), language)
         return self.plain_article(article, language)
 
-    def plain_article(self, article: Row, language: str) -> str:
+    def plain_article(self, article: JoomlaRow, language: str) -> str:
         slug = f"{article['id']}:{quote(article['alias'])}".removesuffix(":")
         link = f"index.php?option=com_content&view=article&id={slug}&catid={article['catid']}"
         return self._plain(link, language)
@@ -67,14 +73,14 @@ class Router:
             path = path.removesuffix("/") + "/" * self._site.final_slash
         return path + mark + query
 
-    def _candidates(self, article: Row) -> Iterator[MenuItem]:
+    def _candidates(self, article: JoomlaRow) -> Iterator[MenuItem]:
         upwards = self._site.categories[article["catid"]].ids[::-1]
         yield from self._items.get(("article", article["id"]), ())
         for view in ("category", "categories"):
             for id in (*upwards, _TOP) if view == "categories" else upwards:
                 yield from self._items.get((view, id), ())
 
-    def _segments(self, article: Row, category: Category, item: MenuItem) -> list[str]:
+    def _segments(self, article: JoomlaRow, category: Category, item: MenuItem) -> list[str]:
         """The path from a category's menu item to an article; nothing if there is none."""
         start = 0 if item.shows == _TOP else category.ids.index(item.shows) + 1
         ids, aliases = category.ids[start:], category.aliases[start:]

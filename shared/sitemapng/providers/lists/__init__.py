@@ -14,14 +14,14 @@ from typing import IO, Annotated, Any
 from msgspec import Meta
 
 from sitemapng.contracts import Context, Table
+from sitemapng.fields.cells import is_comment
+from sitemapng.fields.rows import RowReader
 from sitemapng.model.batch import Columns
-from sitemapng.model.cells import is_comment
 from sitemapng.model.options import OptionError, Settings
 from sitemapng.model.problems import SitemapError
-from sitemapng.model.rows import RowReader
 from sitemapng.providers.lists.jsonrows import read_json_array, read_json_lines
-from sitemapng.providers.lists.table import HEADER_ROWS
-from sitemapng.providers.lists.text import MAX_LINE_CHARACTERS, read_text
+from sitemapng.providers.lists.plain_text import MAX_LINE_CHARACTERS, read_text
+from sitemapng.providers.lists.table_reader import HEADER_ROWS
 
 # The rows of a block are a batch, which should fit the CPU's cache.
 _BLOCK_CHARACTERS = 100_000

@@ -6,10 +6,10 @@ from typing import Any
 
 import msgspec
 
+from sitemapng.fields.cells import is_comment
+from sitemapng.fields.rows import RowReader
 from sitemapng.model.batch import Columns
-from sitemapng.model.cells import is_comment
 from sitemapng.model.problems import SitemapError
-from sitemapng.model.rows import RowReader
 from sitemapng.storage.batches import batched
 
 # An array is read whole, unlike every other list.

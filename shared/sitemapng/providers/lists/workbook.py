@@ -7,13 +7,13 @@ from contextlib import closing
 from itertools import chain, islice
 from typing import IO, Any
 
+from sitemapng.fields.cells import is_surely_url, may_be_url
+from sitemapng.fields.rows import RowReader, url_column
 from sitemapng.model.batch import Columns
-from sitemapng.model.cells import is_surely_url, may_be_url
 from sitemapng.model.problems import MissingExtraError, Problems, SitemapError, suggest
-from sitemapng.model.rows import RowReader, url_column
+from sitemapng.providers.lists.plain_text import read_lines
 from sitemapng.providers.lists.sheet import Sheet
-from sitemapng.providers.lists.table import HEADER_ROWS, TableReader, is_header
-from sitemapng.providers.lists.text import read_lines
+from sitemapng.providers.lists.table_reader import HEADER_ROWS, TableReader, is_header
 from sitemapng.storage.batches import batched
 
 MAX_UNPACKED_BYTES = 2 << 30

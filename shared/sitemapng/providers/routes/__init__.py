@@ -10,13 +10,14 @@ from msgspec import Meta
 
 from sitemapng.config import PatternList
 from sitemapng.contracts import Context
-from sitemapng.model.entry import ROW_FIELDS, Entry
+from sitemapng.fields.rows import field_for
+from sitemapng.fields.table import ROW_FIELDS
+from sitemapng.model.entry import Entry
 from sitemapng.model.marker import UNNAMED, marker_of
 from sitemapng.model.options import Settings, check
 from sitemapng.model.patterns import Patterns
 from sitemapng.model.problems import SitemapError, suggest
 from sitemapng.model.reasons import Reason
-from sitemapng.model.rows import field_for
 from sitemapng.model.spellings import encode_path
 from sitemapng.providers.python import check_reference, import_object
 from sitemapng.providers.routes.frameworks import routes_of

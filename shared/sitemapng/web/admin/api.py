@@ -12,11 +12,11 @@ from msgspec import Struct
 from sitemapng.model.problems import SitemapError
 from sitemapng.model.urls import BaseUrl
 from sitemapng.model.values import clean_priority
-from sitemapng.plugins import Kind, check_instances
+from sitemapng.plugins import PluginKind, check_instances
 from sitemapng.publish.report import is_report
-from sitemapng.runs import can_replay, is_current, stored_base, stored_problems
 from sitemapng.storage.store import store_path
-from sitemapng.web.admin import forms, table
+from sitemapng.stored_runs import can_replay, is_current, stored_base, stored_problems
+from sitemapng.web.admin import entry_table, forms
 from sitemapng.web.admin.catalog import catalog, without_passwords
 from sitemapng.web.admin.configfile import (
     Snapshot,
@@ -44,7 +44,7 @@ class SettingsForm(Edit, frozen=True):
 
 
 class InstanceName(Edit, frozen=True):
-    kind: Kind
+    kind: PluginKind
     name: str
 
 
@@ -91,7 +91,7 @@ class Api:
             if store_path(config).exists():
                 try:
                     enough = is_current(config) or can_replay(config)
-                    entries = table.overview(config) | {"enough_to_export": enough}
+                    entries = entry_table.overview(config) | {"enough_to_export": enough}
                     scrub = self._passwords(snapshot).scrub
                     entries["problems"] = [
                         {"level": problem.level, "text": scrub(str(problem))}
@@ -155,8 +155,8 @@ class Api:
     def cancel(self) -> None:
         self._jobs.cancel()
 
-    def entries(self, query: table.Query) -> dict[str, Any]:
-        return table.find(read_snapshot(self._path).config(), query)
+    def entries(self, query: entry_table.Query) -> dict[str, Any]:
+        return entry_table.find(read_snapshot(self._path).config(), query)
 
     def switch(self, switch: Switch) -> dict[str, Any]:
         value = _rule_value(switch)
@@ -164,15 +164,15 @@ class Api:
             self._jobs.require_idle()
             old = read_for_edit(self._path, switch.version)
             before = old.config()
-            row = table.find_row(before, switch.row, switch.url)
+            row = entry_table.find_row(before, switch.row, switch.url)
             if not row["switchable"]:
                 raise SitemapError(f"This entry is left out for another reason: {row['why']}.")
             base = BaseUrl(stored_base(before))
             new = with_movable_switches(old.table, base)
             new = with_switch(new, switch_name(switch.url, base), switch.option, value)
             after = save(old, new).config()
-            table.show_switch(before, after, switch.row, switch.option, value)
-            return table.find_row(after, switch.row, switch.url)
+            entry_table.show_switch(before, after, switch.row, switch.option, value)
+            return entry_table.find_row(after, switch.row, switch.url)
 
     def exported_file(self, file: FileName) -> dict[str, Any]:
         """The start of a file that the last export published."""
@@ -212,7 +212,7 @@ class Api:
             and report.task == "preview"
             and report.result
             and report.version == snapshot.version
-            and report.result["stored"] == table.overview(snapshot.config())["stored"]
+            and report.result["stored"] == entry_table.overview(snapshot.config())["stored"]
         ):
             raise Conflict("The config or the entries changed since the preview. Preview again.")
 

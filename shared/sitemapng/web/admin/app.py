@@ -12,9 +12,9 @@ from werkzeug.wrappers import Request, Response
 
 from sitemapng.model.problems import SitemapError
 from sitemapng.web.admin import api
+from sitemapng.web.admin.entry_table import Query
 from sitemapng.web.admin.guard import HEADERS, REPORT_POLICY, Guard
 from sitemapng.web.admin.refusals import Conflict, FieldErrors
-from sitemapng.web.admin.table import Query
 
 _STATIC = Path(__file__).with_name("static")
 _TYPES = {

@@ -3,7 +3,14 @@
 from functools import cache
 from typing import Any
 
-from sitemapng.plugins import COMMON_OPTIONS, Kind, PluginType, options_schema, plugin_types
+from sitemapng.plugins import (
+    COMMON_OPTIONS,
+    PluginKind,
+    PluginType,
+    options_schema,
+    plugin_types,
+    type_name,
+)
 from sitemapng.web.admin.passwords import Passwords
 
 Schema = dict[str, Any]
@@ -17,15 +24,11 @@ def settings_schema() -> Schema:
 
 
 @cache
-def types_of(kind: Kind) -> dict[str, PluginType]:
+def types_of(kind: PluginKind) -> dict[str, PluginType]:
     return {found.name: found for found in plugin_types(kind)}
 
 
-def type_name(options: dict[str, Any]) -> str:
-    return str(options.get("type", "")).strip().lower()
-
-
-def schema_of(kind: Kind, options: dict[str, Any]) -> Schema:
+def schema_of(kind: PluginKind, options: dict[str, Any]) -> Schema:
     found = types_of(kind).get(type_name(options))
     return found.schema if found else {"properties": {}, "required": []}
 

@@ -13,13 +13,13 @@ from msgspec import Struct
 
 from sitemapng.config import Config, parse_config, parse_toml
 from sitemapng.model.problems import SitemapError
-from sitemapng.plugins import COMMON_OPTIONS, Kind
-from sitemapng.web.admin.editing import rewritten, same_config
+from sitemapng.plugins import COMMON_OPTIONS, PluginKind
 from sitemapng.web.admin.refusals import Conflict
-from sitemapng.zensical.options import with_project
+from sitemapng.web.admin.toml_editing import rewritten, same_config
+from sitemapng.zensical.merged_config import with_project
 
 MAX_BYTES = 2 << 20
-Table = dict[str, Any]
+TomlTable = dict[str, Any]
 
 
 class Snapshot(Struct, frozen=True):
@@ -65,7 +65,7 @@ def read_for_edit(path: Path, version: str) -> Snapshot:
     return snapshot
 
 
-def save(old: Snapshot, table: Table, renamed: tuple[str, str, str] | None = None) -> Snapshot:
+def save(old: Snapshot, table: TomlTable, renamed: tuple[str, str, str] | None = None) -> Snapshot:
     """Make the file hold `table`. It is written only once the new text is seen to do so."""
     if same_config(old.table, table):
         return old
@@ -85,7 +85,7 @@ def save(old: Snapshot, table: Table, renamed: tuple[str, str, str] | None = Non
     return new
 
 
-def without_instance(table: Table, kind: Kind, name: str) -> Table:
+def without_instance(table: TomlTable, kind: PluginKind, name: str) -> TomlTable:
     rest = {other: options for other, options in table.get(kind, {}).items() if other != name}
     return table | {kind: rest} if rest else {k: v for k, v in table.items() if k != kind}
 

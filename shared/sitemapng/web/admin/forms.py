@@ -6,17 +6,18 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
 
-from sitemapng.config import Config, parse_config
+from sitemapng.config import parse_config
+from sitemapng.contracts import scanned_folders
+from sitemapng.model.file_names import SITEMAP_NAME
 from sitemapng.model.options import OptionError
 from sitemapng.model.problems import SitemapError
 from sitemapng.model.urls import BaseUrl, UrlError
-from sitemapng.plugins import COMMON_OPTIONS, Kind, build_instance
-from sitemapng.publish.paths import check_folder, check_paths
-from sitemapng.sitemaps.names import SITEMAP_NAME
-from sitemapng.sites import refuse_if_public, scanned_folders
+from sitemapng.plugins import COMMON_OPTIONS, PluginKind, build_instance, type_name
+from sitemapng.publish.option_paths import check_folder, check_paths
+from sitemapng.sites import refuse_if_public
 from sitemapng.transforms.rules import SWITCHES
-from sitemapng.web.admin.catalog import declared_secret, schema_of, settings_schema, type_name
-from sitemapng.web.admin.configfile import Snapshot, Table
+from sitemapng.web.admin.catalog import declared_secret, schema_of, settings_schema
+from sitemapng.web.admin.configfile import Snapshot, TomlTable
 from sitemapng.web.admin.passwords import Passwords, count_marks
 from sitemapng.web.admin.refusals import Conflict, FieldErrors
 from sitemapng.web.admin.switches import with_movable_switches
@@ -30,18 +31,23 @@ _SQLITE_FILE = re.compile(r"sqlite:///([^:?][^?]*)")
 _NAME = re.compile(r"[\w-]{1,64}")
 
 
-def with_settings(old: Snapshot, changes: Table, passwords: Passwords) -> Table:
+def with_settings(old: Snapshot, changes: TomlTable, passwords: Passwords) -> TomlTable:
     """`changes` holds the fields that the user touched. None takes an option out."""
     if changes.keys() & COMMON_OPTIONS.keys():
         raise SitemapError("providers, transforms and writers cannot be changed as settings")
     table = _changed(old.table, changes, passwords, ())
 
-    scanned = scanned_folders(Config(folder=old.path.parent, providers=table.get("providers", {})))
+    providers = []
+    for name, options in table.get("providers", {}).items():
+        with suppress(SitemapError):  # A broken provider has its own form.
+            providers.append(build_instance("providers", name, options, old.path.parent))
 
-    def check(settings: Table) -> None:
+    def check(settings: TomlTable) -> None:
         config = parse_config(settings, old.path.parent)
         for name in ("ledger", "report", "state_dir"):
-            refuse_if_public(name, getattr(config, name), [config.output, *scanned])
+            refuse_if_public(
+                name, getattr(config, name), [config.output, *scanned_folders(providers)]
+            )
         check_paths(config)
         if "ignore_revs" in changes:
             _require("ignore_revs", config.ignore_revs, is_folder=False)
@@ -62,19 +68,25 @@ def with_settings(old: Snapshot, changes: Table, passwords: Passwords) -> Table:
 
 
 def with_instance(
-    old: Snapshot, kind: Kind, name: str, changes: Table, passwords: Passwords, *, create: bool
-) -> Table:
+    old: Snapshot,
+    kind: PluginKind,
+    name: str,
+    changes: TomlTable,
+    passwords: Passwords,
+    *,
+    create: bool,
+) -> TomlTable:
     """A new name for the instance comes among the `changes`, as `NAME_FIELD`."""
     changes = dict(changes)
     new_name = str(changes.pop(NAME_FIELD, name) or "")
-    instances: Table = dict(old.table.get(kind, {}))
+    instances: TomlTable = dict(old.table.get(kind, {}))
     if not create and name not in instances:
         raise Conflict(f"There is no '{name}' among the {kind} any more.")
     before = {} if create else instances[name]
     schema = schema_of(kind, before | changes)
     options = _changed(before, changes, passwords, declared_secret(schema))
 
-    def check(given: Table) -> None:
+    def check(given: TomlTable) -> None:
         instance = build_instance(kind, "this", given, old.path.parent)
         check_folder("output", getattr(instance.common, "output", None))
         if kind == "providers":
@@ -97,7 +109,7 @@ def with_instance(
     return old.table | {kind: _switches_last(kind, instances) if create else instances}
 
 
-def with_moved(table: Table, kind: Kind, name: str, step: int) -> Table:
+def with_moved(table: TomlTable, kind: PluginKind, name: str, step: int) -> TomlTable:
     """The config with an instance one place earlier or later."""
     names = list(table.get(kind, {}))
     if name not in names:
@@ -107,14 +119,14 @@ def with_moved(table: Table, kind: Kind, name: str, step: int) -> Table:
     return table | {kind: _switches_last(kind, {key: table[kind][key] for key in names})}
 
 
-def _switches_last(kind: Kind, instances: Table) -> Table:
+def _switches_last(kind: PluginKind, instances: TomlTable) -> TomlTable:
     """They name URLs as the table shows them, which is after every other transform."""
     if kind == "transforms" and SWITCHES in instances:
         instances[SWITCHES] = instances.pop(SWITCHES)
     return instances
 
 
-def _require_source(options: Table, changed: Collection[str], folder: Path) -> None:
+def _require_source(options: TomlTable, changed: Collection[str], folder: Path) -> None:
     """The file or folder that one of our providers reads. Another's path may be one to create."""
     kind = type_name(options)
     option = _SOURCE_OPTIONS.get(kind, "")
@@ -135,7 +147,9 @@ def _require(option: str, path: Path | None, *, is_folder: bool | None) -> None:
         raise OptionError(option, f"points to {path}, which is not a {kind}")
 
 
-def _changed(old: Table, changes: Table, passwords: Passwords, declared: Collection[str]) -> Table:
+def _changed(
+    old: TomlTable, changes: TomlTable, passwords: Passwords, declared: Collection[str]
+) -> TomlTable:
     new, errors = dict(old), {}
     for name, value in changes.items():
         if value is None:
@@ -154,7 +168,7 @@ def _changed(old: Table, changes: Table, passwords: Passwords, declared: Collect
 
 
 def _errors(
-    check: Callable[[Table], object], options: Table, schema: Table, where: str
+    check: Callable[[TomlTable], object], options: TomlTable, schema: TomlTable, where: str
 ) -> dict[str, str]:
     """The engine stops at the first bad option, so it is asked again without that one."""
     missing = (name for name in schema["required"] if name not in options)
@@ -192,7 +206,7 @@ def _sentence(message: str) -> str:
     return message[:1].upper() + message[1:] + "." * (not message.endswith((".", "?")))
 
 
-def _fault_of_name(kind: Kind, name: str, instances: Table) -> str | None:
+def _fault_of_name(kind: PluginKind, name: str, instances: TomlTable) -> str | None:
     if not _NAME.fullmatch(name):
         return "Name must be 1 to 64 letters, digits, hyphens and underscores."
     if name in instances:
@@ -202,7 +216,7 @@ def _fault_of_name(kind: Kind, name: str, instances: Table) -> str | None:
     return None
 
 
-def _replaces_default_writer(options: Table) -> bool:
+def _replaces_default_writer(options: TomlTable) -> bool:
     """Whether it writes the default writer's file, which two writers cannot share."""
     return (
         type_name(options) == "xml"

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection
 from typing import Any
 
-from sitemapng.model.showing import hide_credentials
+from sitemapng.model.display import hide_credentials
 
 _SECRET_WORD = (
     r"pass(?:word|wd|phrase|code)?s?|pwd?|pin|secrets?|tokens?|credentials?|"

@@ -8,9 +8,9 @@ from sitemapng.model.problems import SitemapError
 from sitemapng.model.reasons import Reason
 from sitemapng.model.spellings import is_same_page, page_of
 from sitemapng.model.urls import BaseUrl, UrlError
+from sitemapng.plugins import type_name
 from sitemapng.transforms.rules import SWITCHES, rule_of
-from sitemapng.web.admin.catalog import type_name
-from sitemapng.web.admin.configfile import Table, without_instance
+from sitemapng.web.admin.configfile import TomlTable, without_instance
 
 MAX_SWITCHES = 5_000
 
@@ -23,9 +23,9 @@ def switch_name(url: str, base: BaseUrl) -> str:
     return url
 
 
-def switches_in(transforms: Table, base: BaseUrl) -> dict[str, Table]:
+def switches_in(transforms: TomlTable, base: BaseUrl) -> dict[str, TomlTable]:
     """What is set for each page, by `page_of` its `switch_name`."""
-    found: dict[str, Table] = {}
+    found: dict[str, TomlTable] = {}
     for rule in _rules(transforms) or ():
         if isinstance(url := rule.get("url"), str):
             page = page_of(switch_name(url, base))
@@ -33,7 +33,7 @@ def switches_in(transforms: Table, base: BaseUrl) -> dict[str, Table]:
     return found
 
 
-def with_movable_switches(table: Table, base: BaseUrl) -> Table:
+def with_movable_switches(table: TomlTable, base: BaseUrl) -> TomlTable:
     """The config with each switch under its `switch_name`. Release 0.1.0 stored whole URLs."""
     transforms = table.get("transforms", {})
     if not (rules := _rules(transforms)):
@@ -45,7 +45,7 @@ def with_movable_switches(table: Table, base: BaseUrl) -> Table:
     return table | {"transforms": transforms | {SWITCHES: transforms[SWITCHES] | {"rules": rules}}}
 
 
-def with_switch(table: Table, url: str, option: str, value: Any) -> Table:
+def with_switch(table: TomlTable, url: str, option: str, value: Any) -> TomlTable:
     """The config with one option set for one page. None gives the entry its own value back."""
     transforms = dict(table.get("transforms", {}))
     rules = _rules(transforms)
@@ -74,7 +74,7 @@ def with_switch(table: Table, url: str, option: str, value: Any) -> Table:
     return table | {"transforms": transforms}
 
 
-def is_switched_off(entry: Entry, rule: Table) -> bool:
+def is_switched_off(entry: Entry, rule: TomlTable) -> bool:
     """Whether a switch left out the stored entry. Merging duplicates can lose the detail."""
     if entry.reason != Reason.EXCLUDED:
         return False
@@ -83,7 +83,7 @@ def is_switched_off(entry: Entry, rule: Table) -> bool:
     return entry.detail == rule_of(SWITCHES)
 
 
-def _rules(transforms: Table) -> list[Table] | None:
+def _rules(transforms: TomlTable) -> list[TomlTable] | None:
     options = transforms.get(SWITCHES, {"type": "rules"})
     rules = options.get("rules", [])
     usable = type_name(options) == "rules" and isinstance(rules, list)

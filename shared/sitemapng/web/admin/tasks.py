@@ -14,11 +14,11 @@ from sitemapng.model.problems import Problems, SitemapError
 from sitemapng.pipeline import Pipeline
 from sitemapng.publish.export import Export
 from sitemapng.publish.staged import StagedFileSet
-from sitemapng.runs import can_replay, is_current, run_and_store, stored_run
-from sitemapng.sitemaps.sources import open_source
+from sitemapng.sitemaps.discovery import open_source
 from sitemapng.sitemaps.walk import Visit, Walk
 from sitemapng.storage.run import Run
 from sitemapng.storage.store import open_store, read_facts
+from sitemapng.stored_runs import can_replay, is_current, run_and_store, stored_run
 
 Result = dict[str, Any]
 _EXAMPLES = 100

@@ -11,8 +11,8 @@ from typing import IO, Any
 from msgspec import json
 
 from sitemapng.config import parse_config, parse_toml
-from sitemapng.model.failures import system_errors_explained
 from sitemapng.model.problems import Problems, SitemapError
+from sitemapng.model.system_errors import system_errors_explained
 from sitemapng.web.admin.jobs import Order
 from sitemapng.web.admin.tasks import TASKS
 

@@ -9,11 +9,11 @@ from msgspec import Struct
 
 from sitemapng.config import Config, WriterOptions
 from sitemapng.contracts import Instance, Writer
+from sitemapng.model.file_names import SITEMAP_NAME
 from sitemapng.model.options import check
 from sitemapng.model.problems import SitemapError
 from sitemapng.model.spellings import encode_path
 from sitemapng.model.urls import BaseUrl, UrlError
-from sitemapng.sitemaps.names import SITEMAP_NAME
 from sitemapng.web.served.answers import Refusal, Request
 from sitemapng.writers.xml import XmlWriter
 

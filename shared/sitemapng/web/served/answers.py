@@ -7,8 +7,8 @@ from msgspec import Struct
 from werkzeug.http import http_date, parse_accept_header, parse_date, parse_etags
 
 from sitemapng.web.served.bodies import Body, Unpacker
-from sitemapng.web.served.history import Version
 from sitemapng.web.served.names import content_type
+from sitemapng.web.served.versions import Version
 
 
 class Request(Struct, frozen=True, kw_only=True):

@@ -16,11 +16,11 @@ from sitemapng.plugins import check_instances, configured
 from sitemapng.web.served.addresses import Addresses
 from sitemapng.web.served.answers import Refusal, Reply, Request, answer_with
 from sitemapng.web.served.bodies import Body, BodyReader, Unpacker
-from sitemapng.web.served.build import Builder
+from sitemapng.web.served.builder import Builder
 from sitemapng.web.served.cache import SiteCaches
-from sitemapng.web.served.history import VersionHistory
 from sitemapng.web.served.names import is_file_name
-from sitemapng.zensical.options import with_project
+from sitemapng.web.served.versions import VersionHistory
+from sitemapng.zensical.merged_config import with_project
 
 if TYPE_CHECKING:
     from fastapi import APIRouter

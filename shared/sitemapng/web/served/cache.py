@@ -12,9 +12,9 @@ from msgspec import Struct
 from sitemapng.model.problems import SitemapError
 from sitemapng.web.served.addresses import Address
 from sitemapng.web.served.answers import File, Refusal
-from sitemapng.web.served.build import Builder
-from sitemapng.web.served.feeders import feeders_of
-from sitemapng.web.served.gates import Busy, Gate
+from sitemapng.web.served.build_lock import BuildLock, Busy
+from sitemapng.web.served.builder import Builder
+from sitemapng.web.served.names import providers_for
 
 RETRY_SECONDS = 30
 # Sitemaps for hosts that the config does not name.
@@ -39,7 +39,7 @@ class SiteCache:
     def __init__(
         self,
         builder: Builder,
-        gate_of: Callable[[str], Gate],
+        lock_of: Callable[[str], BuildLock],
         max_age: int,
         clock: Callable[[], float],
     ) -> None:
@@ -47,7 +47,7 @@ class SiteCache:
         self._builder = builder
         self._max_age = max_age
         self._clock = clock
-        self._gate_of = gate_of
+        self._lock_of = lock_of
         self._built = _Built({}, {})
         self._recorded: dict[str, float] = {}
         # By the providers that a file needs, so that one broken provider holds no other back.
@@ -55,7 +55,7 @@ class SiteCache:
 
     def file(self, name: str) -> File:
         self.last_asked = asked = self._clock()
-        needed = feeders_of(name, self._builder.sources)
+        needed = providers_for(name, self._builder.sources)
         if not needed:
             raise Refusal(HTTPStatus.NOT_FOUND)
         files = None
@@ -89,12 +89,12 @@ class SiteCache:
         wait = not (self._max_age and self._has_run(needed))
         for source in builder.sources if builder.records else ():
             if source.name in self._due(needed, asked):
-                with self._gate_of(f"The {source.label}").passed(wait=wait), self._noting(needed):
+                with self._lock_of(f"The {source.label}").held(wait=wait), self._noting(needed):
                     is_due = source.name in self._due(needed, asked)
                     if is_due and self._is_old(self._recorded.get(source.name), asked):
                         builder.record(source)
                         self._recorded[source.name] = self._clock()
-        with self._gate_of("A build").passed(wait=wait), self._noting(needed):
+        with self._lock_of("A build").held(wait=wait), self._noting(needed):
             if not (due := self._due(needed, asked)):
                 return None
             files = builder.build(self._built.files)
@@ -130,7 +130,7 @@ class SiteCaches:
         self._unnamed: dict[tuple[str, str], SiteCache] = {}
         self._quiet_until = 0.0
         # For all addresses, since they share their providers.
-        self._gates: dict[str, Gate] = {}
+        self._build_locks: dict[str, BuildLock] = {}
 
     def of(self, address: Address) -> SiteCache:
         caches = self._named if address.configured else self._unnamed
@@ -140,12 +140,12 @@ class SiteCaches:
                 if not address.configured and len(caches) >= MAX_UNNAMED_SITES:
                     self._make_room()
                 caches[key] = SiteCache(
-                    self._builder_for(address), self._gate, self._max_age, self._clock
+                    self._builder_for(address), self._build_lock, self._max_age, self._clock
                 )
             return caches[key]
 
-    def _gate(self, what: str) -> Gate:
-        return self._gates.setdefault(what, Gate(what))
+    def _build_lock(self, what: str) -> BuildLock:
+        return self._build_locks.setdefault(what, BuildLock(what))
 
     def _make_room(self) -> None:
         caches, now = self._unnamed, self._clock()

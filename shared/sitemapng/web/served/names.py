@@ -1,6 +1,10 @@
 """The file names that the server answers for, and the sections that they can belong to."""
 
 import re
+from collections.abc import Sequence
+
+from sitemapng.contracts import ProviderInstance
+from sitemapng.model.values import clean_section
 
 # All that the XML writer can name. It has no groups, so that a router can embed it.
 FILE_NAME = (
@@ -31,3 +35,15 @@ def possible_sections(name: str) -> set[str]:
     middle = name.split(".")[1]
     without_one = _NUMBER.sub("", middle)
     return {middle, without_one, _NUMBER.sub("", without_one)}
+
+
+def providers_for(name: str, sources: Sequence[ProviderInstance]) -> frozenset[str]:
+    """All, except those that are isolated in another section than the file's."""
+    sections = possible_sections(name)
+    return frozenset(
+        source.name
+        for source in sources
+        if not source.common.isolated
+        or is_for_all_sections(name)
+        or clean_section(source.common.section) in sections
+    )

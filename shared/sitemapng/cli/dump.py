@@ -1,0 +1,204 @@
+"""dump, run and export."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+import click
+
+from sitemapng.cli.flags import (
+    base_url_option,
+    check_base_url,
+    check_percent,
+    config_option,
+    read_config,
+)
+from sitemapng.cli.reporting import reporting, say
+from sitemapng.config import CONFIG_NAME, Config, Instances, parse_config, unused_name
+from sitemapng.model.display import for_display
+from sitemapng.model.problems import SitemapError, plural
+from sitemapng.pipeline import Pipeline
+from sitemapng.publish.export import Export
+from sitemapng.zensical.project import Project, config_in, is_config
+
+_SITEMAP_URL = re.compile(
+    r"https?://[^/?#]*/[^?#]*(\.xml|sitemap[^/?#]*\.txt)(\.gz)?([?#]|$)", re.I
+)
+
+
+def _not_empty(_: click.Context, __: click.Parameter, value: str | tuple[str, ...] | None) -> Any:
+    """An unset shell variable must not come to mean the current folder."""
+    if value == "" or (isinstance(value, tuple) and "" in value):
+        raise click.BadParameter("it is empty. For the current folder, write '.'")
+    return value
+
+
+_folder_argument = click.argument(
+    "folder", metavar="[DIR]", required=False, type=click.Path(), callback=_not_empty
+)
+_gzip_option = click.option(
+    "--gzip/--no-gzip", default=None, help="Compress the section files with gzip."
+)
+_sitemap_base_url_option = click.option(
+    "--sitemap-base-url",
+    metavar="URL",
+    callback=check_base_url,
+    help="The URL at which the sitemap files are served.  [default: the base URL]",
+)
+_max_removed_option = click.option(
+    "--max-removed",
+    metavar="PERCENT",
+    callback=check_percent,
+    help=(
+        "Fail if a sitemap of 100 URLs or more would lose more than this share of them.  "
+        "[default: 50%]"
+    ),
+)
+_from_option = click.option(
+    "--from",
+    "sources",
+    metavar="SOURCE",
+    multiple=True,
+    callback=_not_empty,
+    help=(
+        "A folder to scan, a file to read (- is stdin) or a URL to crawl, instead of the "
+        "providers in the config. Can be repeated."
+    ),
+)
+
+
+@click.command()
+@_folder_argument
+@config_option
+@base_url_option
+@_sitemap_base_url_option
+@_gzip_option
+@_max_removed_option
+@_from_option
+def dump(
+    folder: str | None, config_path: Path | None, sources: tuple[str, ...], **overrides: Any
+) -> None:
+    """Build the sitemaps and write them to a folder.
+
+    DIR is that folder. The default is the option `output` in the config.
+    """
+    overrides["output"] = folder and Path(folder).absolute()
+    config, project = _find_sources(config_path, sources, overrides)
+    with reporting() as (problems, progress):
+        result = Pipeline(
+            _with_site_of(config, project), problems=problems, progress=progress
+        ).dump()
+    _summarise(result)
+
+
+@click.command()
+@config_option
+@base_url_option
+@_from_option
+def run(config_path: Path | None, sources: tuple[str, ...], **overrides: Any) -> None:
+    """Collect the URLs and store them for `export`."""
+    from sitemapng.storage.store import store_path
+    from sitemapng.stored_runs import run_and_store
+
+    config, project = _find_sources(config_path, sources, overrides)
+    with reporting() as (problems, progress):
+        collected = run_and_store(
+            Pipeline(_with_site_of(config, project), problems=problems, progress=progress),
+            named=config.providers if sources else None,
+            must_list=True,
+            project=project,
+        )
+        collected.close()
+    say(f"{collected.summary()}.\nStored in {_shown(store_path(config))}.")
+
+
+@click.command()
+@_folder_argument
+@config_option
+@base_url_option
+@_sitemap_base_url_option
+@_gzip_option
+@_max_removed_option
+def export(folder: str | None, config_path: Path | None, **overrides: Any) -> None:
+    """Write the sitemaps from the entries that `run` stored."""
+    from sitemapng.stored_runs import as_stored, stored_project, stored_run
+
+    overrides["output"] = folder and Path(folder).absolute()
+    config = _own_config(config_path, overrides)
+    config = _with_site_of(as_stored(config), stored_project(config))
+    with reporting() as (problems, progress):
+        pipeline = Pipeline(config, problems=problems, progress=progress)
+        with pipeline.turn(), stored_run(pipeline) as stored:
+            result = pipeline.export(stored)
+    _summarise(result)
+
+
+def _own_config(path: Path | None, overrides: dict[str, Any]) -> Config:
+    """`--config` can name Zensical's config in place of ours."""
+    return parse_config(overrides) if is_config(path) else read_config(path, **overrides)
+
+
+def _find_sources(
+    config_path: Path | None, sources: tuple[str, ...], overrides: dict[str, Any]
+) -> tuple[Config, Path | None]:
+    """The config with the providers of `--from`, and the Zensical config that the user means."""
+    config = _own_config(config_path, overrides)
+    project = config_path.absolute() if config_path and is_config(config_path) else None
+    if sources:
+        site = project and os.path.realpath(Project(project).site)
+        others = [source for source in sources if os.path.realpath(source) != site]
+        config = config.replace(providers=_providers_for(others))
+    if not (project or config.providers or (project := config_in(Path.cwd()))):
+        raise SitemapError(
+            f"there is nothing to list: pass --from SOURCE, or add a provider to {CONFIG_NAME}"
+        )
+    return config, project
+
+
+def _with_site_of(config: Config, project: Path | None) -> Config:
+    """The config with a provider for the site of a Zensical config."""
+    if project is None:
+        return config
+    site = {"type": "filesystem", "path": Project(project).site, "project": project.absolute()}
+    return config.replace(
+        providers={unused_name("zensical", config.providers): site} | config.providers
+    )
+
+
+def _providers_for(sources: list[str]) -> Instances:
+    """Names are masked and shortened, so two sources can look alike."""
+    providers: Instances = {}
+    for source in dict.fromkeys(sources):
+        providers[unused_name(for_display(source), providers)] = _provider_for(source)
+    return providers
+
+
+def _provider_for(source: str) -> dict[str, Any]:
+    if source == "-":
+        return {"type": "list", "path": source}
+    if re.match("https?://", source, re.I):
+        if _SITEMAP_URL.match(source):
+            return {"type": "sitemap", "source": source}
+        return {"type": "crawler", "url": source}
+    path = Path(source).absolute()
+    if path.is_dir():
+        return {"type": "filesystem", "path": str(path)}
+    if path.name.lower().endswith((".xml", ".xml.gz")):
+        return {"type": "sitemap", "source": str(path)}
+    return {"type": "list", "path": str(path)}
+
+
+def _summarise(result: Export) -> None:
+    say(f"{result.summary}.")
+    for folder in result.folders:
+        say(
+            f"{_shown(folder.folder)}: {plural(len(folder.written), 'file')} written, "
+            f"{len(folder.unchanged):,} unchanged, {len(folder.removed):,} removed."
+        )
+    for url in result.sitemaps:
+        say(f"Sitemap: {url}")
+
+
+def _shown(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path

@@ -1,0 +1,62 @@
+"""Start on a site's dates while its generator still builds."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from threading import Thread
+from typing import TYPE_CHECKING
+
+from sitemapng.config import Config
+from sitemapng.dates.history import GitHistory
+from sitemapng.model.dates import Clock
+from sitemapng.model.problems import SitemapError
+
+if TYPE_CHECKING:
+    from sitemapng.dates.ledger import Ledger
+
+
+class HeadStart:
+    """Has git fetch history and find dates, on another core, while a host still builds.
+
+    `folder` holds the site's sources. If its clone is shallow, the fetch starts at once,
+    except for the `preview` that a development server builds.
+    """
+
+    def __init__(self, config: Config, folder: str | Path | None, *, preview: bool = False) -> None:
+        self._history = GitHistory(config.replace(fetch_history=False) if preview else config)
+        self._thread: Thread | None = None
+        # A build can date its pages twice, and must get the same dates both times.
+        self.ledger: Ledger | None = None
+        self.clock: Clock | None = None
+        # The run itself meets any error again, and reports it.
+        with suppress(SitemapError):
+            if found := folder and self._history.open(os.path.abspath(folder)):
+                found[0].start_fetch()
+
+    def expect(self, paths: Iterable[str | Path], posts: Iterable[str | Path] = ()) -> None:
+        """Start on the files that are likely to be asked for. It need not be all of them."""
+        wanted, of_posts = ([*map(os.path.abspath, own)] for own in (paths, posts))
+        # In the thread, each of these system calls would have to win back the interpreter's lock.
+        with suppress(SitemapError, OSError):
+            self._history.locate([*wanted, *of_posts])
+        arguments = (wanted, of_posts, self._thread)
+        self._thread = Thread(target=self._read, args=arguments, daemon=True)
+        self._thread.start()
+
+    def _read(self, paths: list[str], posts: list[str], earlier: Thread | None) -> None:
+        if earlier:
+            earlier.join()
+        with suppress(SitemapError, OSError):
+            self._history.read(paths, posts)
+
+    def result(self) -> GitHistory:
+        if self._thread:
+            self._thread.join()
+        return self._history
+
+    def close(self) -> None:
+        """Stop the fetch and remove what it fetched."""
+        self._history.close()
+        if self.ledger:
+            self.ledger.close()

@@ -1,0 +1,1 @@
+"""Entries as XML, and what the pages for people share."""

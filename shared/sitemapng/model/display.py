@@ -1,0 +1,57 @@
+"""Make users' text fit for a log, a terminal or a pull request."""
+
+import re
+from collections.abc import Callable, Iterable
+from urllib.parse import unquote
+
+_MAX_READ = 4_096
+_MAX_SHOWN = 200
+_SETTING = r"(?:password|passwd|(?<![a-z])pwd|secret|token|apikey)"
+_VALUE = r"""(\{[^}]*\}|'[^']*'|"[^"]*"|[^\s&;]+)"""
+# In each, the group that matches is the credential.
+_CREDENTIALS = (
+    # Up to the last @, since people do not encode their passwords. A web port is none.
+    r"(?:https?://[^\s/:]*:(?!\d+/)|(?<!http:)(?<!https:)//[^\s/:]*:)([^\n]+)@",
+    r"https?://([^\s/:@?#]+)@",
+    # A setting in a query or a connection string, which may be encoded as a whole.
+    rf"(?:{_SETTING}\s*=\s*|(?<![a-z])(?:pass|key|sig|signature|auth)=){_VALUE}",
+    rf"(?:{_SETTING}|%3BPWD)%3D((?:(?!%3B)[^\s&])+)",
+    r"(?:\bBearer|\b(?:Authorization|Cookie|[\w-]{1,40}-(?:Key|Token)):) ([^\n]+)",
+)
+# Each of them needs one of these.
+_SEPARATOR = re.compile("[@=% ]")
+
+
+def hide_credentials(
+    text: str, known: Iterable[str] = (), mask: Callable[[str], str] = lambda _: "***"
+) -> str:
+    """Mask what looks like a credential, and the `known` ones wherever they stand."""
+    forms = {form for secret in known if secret for form in (secret, unquote(secret))}
+    forms |= {repr(form)[1:-1] for form in forms}
+    # A driver that misreads an unencoded password quotes a piece of it as the host.
+    forms |= {piece for form in forms for piece in re.findall(r"[^@/:;\s'\"{}]{4,}", form)}
+    for form in sorted(forms, key=len, reverse=True):
+        # Stars inside an ordinary word would spell a short password out.
+        edges = ("", "") if len(form) > 5 else (r"(?<!\w)", r"(?!\w)")
+        text = re.sub(re.escape(form).join(edges), lambda match: mask(match[0]), text)
+
+    def masked(match: re.Match[str]) -> str:
+        start, end = (at - match.start() for at in match.span(match.lastindex or 0))
+        return match[0][:start] + mask(match[0][start:end]) + match[0][end:]
+
+    for pattern in _CREDENTIALS if _SEPARATOR.search(text) else ():
+        text = re.sub(pattern, masked, text, flags=re.I)
+    return text
+
+
+def printable(text: str) -> str:
+    """One line, with escapes for what a terminal or a CI runner would act on."""
+    if not text.isprintable():
+        text = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+    return re.sub(r"^(\s*:)(?=:)|(##)(?=\[)", r"\g<0>\\", text)
+
+
+def for_display(value: object) -> str:
+    """A value as a message quotes it: short, on one line, and without credentials."""
+    shown = printable(hide_credentials(str(value)[:_MAX_READ]))
+    return shown if len(shown) <= _MAX_SHOWN else shown[:_MAX_SHOWN] + "..."

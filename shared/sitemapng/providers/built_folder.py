@@ -1,0 +1,240 @@
+"""The folder that a generator has just built, as the generator's plugin reads it."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from msgspec.structs import replace
+
+from sitemapng.contracts import Context
+from sitemapng.model.entry import Entry
+from sitemapng.model.languages import clean_language
+from sitemapng.model.limits import MAX_IMAGES
+from sitemapng.model.patterns import Patterns
+from sitemapng.model.problems import Problems, SitemapError
+from sitemapng.model.reasons import Reason
+from sitemapng.model.spellings import encode_path, leads_to, path_of_file
+from sitemapng.model.urls import BaseUrl, UrlError, rebased
+from sitemapng.model.values import with_value
+from sitemapng.pages import site_files
+from sitemapng.pages.front_matter import top_wishes
+from sitemapng.pages.metadata import apply_metadata, asks_to_be_listed
+from sitemapng.pages.non_pages import is_error_page, is_verification_file
+from sitemapng.pages.tags import may_object, theme_reads_sitemap
+from sitemapng.providers.page_entries import (
+    apply_facts,
+    drop_dead_images,
+    file_entry,
+)
+
+
+class BuiltFolder:
+    """Makes the entries for a generator's pages and files, by the rules of every host."""
+
+    def __init__(
+        self, context: Context, path: str | Path, own_url: str | None, *, is_built: bool = True
+    ) -> None:
+        """Until it `is_built`, the entries are good only for their dates."""
+        self._is_built = is_built
+        self.config = context.config
+        self.problems = context.problems
+        self.url = context.base.url
+        self._context = context
+        self._path = Path(path)
+        # With the option `base_url`, the pages still spell their links with the generator's URL.
+        self._own_url = _with_slash(own_url) if own_url else self.url
+        self._given_url = own_url
+        self._pages: set[str] = set()
+        # By file, for the pages whose metadata came before their content.
+        self._descriptions: dict[str | None, str] = {}
+
+    def subsite(self, url: str, path: str | Path) -> "BuiltFolder":
+        base = subsite_base(url, self._given_url, self._context.base)
+        return BuiltFolder(replace(self._context, base=base), path, url, is_built=self._is_built)
+
+    def path_to(self, file: str, links: Iterable[str]) -> str | None:
+        """The first of the generator's links that leads to the file, as an encoded path."""
+        for link in links:
+            path = link.removeprefix(self._own_url).lstrip("/").removeprefix("./")
+            if leads_to(path, file):
+                return encode_path(path)
+            if leads_to(unquote(path), file):
+                return path
+        return None
+
+    def page(
+        self,
+        file: str,
+        path: str | None = None,
+        *,
+        dates: Iterable[object] = (),
+        created: object = None,
+        generated: bool = False,
+        **fields: Any,
+    ) -> Entry:
+        """The entry for a page. Its date is the newest of `dates` that is not in the future.
+
+        Without one, it is a post's date of creation, until a later commit edits the post.
+        """
+        self._pages.add(file)
+        url = self.url + (path_of_file(file) if path is None else path)
+        newest_past = self._context.clock.newest_past
+        entry = Entry(url, newest_past(created), source=file, filename=file)
+        if stated := newest_past(*dates):
+            entry.lastmod = max(stated, entry.lastmod or "")
+        else:
+            entry.created = entry.lastmod
+        # A generator may give a `Path` for any of these, and entries hold text.
+        for name, as_text in (("source", os.fspath), ("source_path", os.path.abspath)):
+            if fields.get(name):
+                fields[name] = as_text(fields[name])
+        fields["includes"] = tuple(map(os.path.abspath, fields.get("includes", ())))
+        if generated and self.config.has_ledger:
+            # A file that git lacks gives no date, but lets the project's commits explain a change.
+            fields["source_path"] = f"{self.config.folder}/.generated"
+        return replace(entry, **fields)
+
+    def read(
+        self, entry: Entry, article: Callable[[], str | None] | None = None, language: str = ""
+    ) -> bytes | None:
+        """Apply what the page's built file says, and return its HTML.
+
+        `article` gives the author's part as HTML. It is called only if the options need it.
+        """
+        file = entry.filename or ""
+        if is_error_page(file.removeprefix(f"{language}/")):
+            entry.leave_out(Reason.ERROR_PAGE)
+        html = self._read_file(entry) if self._is_built else None
+        has_page = html is not None or not self._is_built
+        if has_page and article and (self.config.images or self.config.has_ledger):
+            self._describe(entry, article(), html)
+        return html
+
+    def _read_file(self, entry: Entry) -> bytes | None:
+        """It needs no limit: the generator has held it in memory, and its body is not parsed."""
+        try:
+            with open(f"{self._path}/{entry.filename}", "rb", buffering=0) as stream:
+                html = stream.readall()
+        except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+            entry.leave_out(Reason.MISSING, "the build wrote no file")
+            return None
+        entry.size, entry.content_type = len(html), "text/html"
+        entry.themed = theme_reads_sitemap(html)
+        if may_object(html, entry.url):
+            from sitemapng.pages.facts import inspect
+
+            own_url = rebased(entry.url, self.url, self._own_url)
+            apply_facts(entry, inspect(html, entry.url, utf8=True), own_url)
+        return html
+
+    def _describe(self, entry: Entry, article: str | None, html: bytes | None) -> None:
+        # Only a ledger and images need lxml.
+        from sitemapng.pages.content import describe_article, describe_content, main_content
+        from sitemapng.pages.hashing import add_description
+        from sitemapng.pages.html import parse_html
+
+        if article is not None:
+            describe_article(entry, article, images=self.config.images)
+            add_description(entry, self._descriptions.pop(entry.filename, ""))
+        if self.config.images and html is not None:
+            # A template can add a cover. But where no element marks the content, it adds a logo.
+            content = main_content(parse_html(html.decode(errors="replace")))
+            if article is None or content.tag != "body":
+                themed = Entry(entry.url)
+                describe_content(themed, content, entry.url, images=True)
+                entry.images = tuple(dict.fromkeys(map(self._moved, themed.images + entry.images)))
+                entry.images = entry.images[:MAX_IMAGES]
+        drop_dead_images(entry, self._context.base, self._path)
+
+    def _moved(self, url: str) -> str:
+        """The option `base_url` moves what the pages link to with the generator's URL."""
+        return url if url.startswith(self.url) else rebased(url, self._own_url, self.url)
+
+    def apply_metadata(
+        self, entry: Entry, metadata: Mapping[Any, Any], *, hidden: bool = False, **flags: Reason
+    ) -> None:
+        """Apply the author's wishes. `flags` are further yes-or-no keys that leave a page out."""
+        if hidden and not asks_to_be_listed(metadata):
+            entry.leave_out(Reason.DRAFT, "it is hidden")
+        apply_metadata(entry, metadata, self.problems, flags)
+        if self.config.has_ledger:
+            from sitemapng.pages.hashing import add_description
+
+            description = " ".join(
+                str(metadata.get(key) or "") for key in ("description", "summary")
+            )
+            self._descriptions[entry.filename] = description
+            add_description(entry, description)
+
+    def apply_front_matter(
+        self,
+        entry: Entry,
+        metadata: Mapping[Any, Any],
+        markdown: str,
+        *,
+        hidden: bool = False,
+        **flags: Reason,
+    ) -> None:
+        """`apply_metadata`, and then the wishes at the top of the text that it did not get."""
+        flags = {"draft": Reason.DRAFT, **flags}
+        self.apply_metadata(entry, metadata, hidden=hidden, **flags)
+        if not (wishes := top_wishes(markdown)):
+            return
+        wished = Entry(entry.url)
+        apply_metadata(wished, wishes, Problems(), flags)
+        unread = wishes.keys() - {str(key).lower() for key in metadata}
+        if (unread or (wished.reason and not entry.reason)) and entry.reason is not Reason.COPY:
+            message = (
+                "its front matter is not valid YAML or metadata, or does not start on the first "
+                f"line. Check '{min(unread or wishes)}'"
+            )
+            outcome = "; the page is left out" if wished.reason else ""
+            self.problems.warn("bad-front-matter", message + outcome, entry.origin)
+        if wished.reason:
+            entry.enabled = entry.enabled and wished.enabled
+            entry.leave_out(wished.reason, wished.detail)
+
+    def link_translations(self, versions: Sequence[tuple[Entry, str]]) -> None:
+        """Make the versions of one page, each with the host's name for its language, alternates."""
+        for entry, language in versions:
+            try:
+                entry.lang = clean_language(language)
+            except ValueError as error:
+                if len(versions) > 1 and entry.reason is None:
+                    message = (
+                        f"language {with_value(error, language)}, so the page gets no hreflang "
+                        "links"
+                    )
+                    self.problems.warn("bad-lang", message, entry.origin)
+        listed = [(each.lang, each) for each, _ in versions if each.lang and each.reason is None]
+        if len(listed) > 1:
+            urls = {language: entry.url for language, entry in listed}
+            for language, entry in listed:
+                entry.alternates = urls | {language: entry.url}
+
+    def files(
+        self, sources: Mapping[str, str | Path | None], *, scan: bool = False
+    ) -> Iterator[Entry]:
+        """The entries for the option `files`, among `sources` or in the whole folder."""
+        if not ((wanted := Patterns(self.config.files)) and self._is_built):
+            return
+        for file in site_files.walk(self._path) if scan else sources:
+            if file in self._pages or is_verification_file(file):
+                continue
+            if site_files.is_wanted(file, wanted, self.config.indexnow_key):
+                source = os.fspath(sources.get(file) or "") or None
+                yield file_entry(self._context.base, self._path, file, source)
+
+
+def subsite_base(url: str, main_url: str | None, main_base: BaseUrl) -> BaseUrl:
+    """The option `base_url` moves the subsites that lie below the main site along with it."""
+    try:
+        return BaseUrl(rebased(_with_slash(url), _with_slash(main_url or ""), main_base.url))
+    except UrlError as error:
+        raise SitemapError(f"the URL of a subsite cannot be '{url}': {error}") from None
+
+
+def _with_slash(url: str) -> str:
+    return url.rstrip("/") + "/"

@@ -1,0 +1,1 @@
+"""What a hosting service, such as Netlify or Cloudflare, answers for the URLs of a folder."""
