@@ -40,7 +40,7 @@ class MkDocsSite:
                 self._static[file.dest_uri] = file.abs_src_path
                 continue
             self._pages.append(file)
-            # Under --dirty an unchanged page is not read, and would seem to have no wishes.
+            # --dirty skips an unchanged page, so we must read its metadata ourselves.
             if file.page is not None and file.page.markdown is None and self._dirty:
                 file.page.markdown, file.page.meta = get_data(file.content_string)
                 with neighbours.tolerating("meta", problems):
@@ -59,7 +59,7 @@ class MkDocsSite:
         for family in versions.values():
             folder.link_translations(family)
         yield from entries
-        # A scan finds what other plugins wrote, but under --dirty deleted files too.
+        # A scan finds other plugins' files, but under --dirty it would find stale ones too.
         yield from folder.files(self._static, scan=not self._dirty)
 
     def _page_entry(self, file: File, folder: BuiltFolder) -> Entry:

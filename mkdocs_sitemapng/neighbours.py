@@ -83,7 +83,7 @@ def encrypts_pages(config: MkDocsConfig) -> bool:
 
 
 def is_encrypted(html: bytes) -> bool:
-    """The plugin deletes its keys from the metadata, but each of its locks leaves this element."""
+    """encryptcontent deletes its metadata keys, so look for the element that it adds."""
     return bool(_ENCRYPTED.search(html))
 
 

@@ -1,4 +1,4 @@
-"""MkDocs' events: note what each build holds, and publish after the last one."""
+"""The MkDocs event handlers: collect the pages of each build, and publish after the last one."""
 
 import logging
 from functools import partial
@@ -34,7 +34,7 @@ _BUILT_IN = "sitemap.xml"
 
 
 class SitemapPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
-    """Replaces MkDocs' own sitemap with a true one."""
+    """Replaces MkDocs' own sitemap."""
 
     options: Config
     _build: hosts.Build
@@ -65,7 +65,7 @@ class SitemapPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
             self._build = hosts.Build(options, config.docs_dir, themes, preview=self._serving)
             self._site = MkDocsSite(self._build, dirty=self._dirty)
             check_neighbours(config, self._build.problems)
-        # While files are gathered, this keeps the raw template from being copied to the site.
+        # Keeps MkDocs from copying the raw template. `on_env` removes it, so it is not rendered.
         config.theme.static_templates.add(_BUILT_IN)
 
     @event_priority(_FIRST)

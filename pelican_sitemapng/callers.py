@@ -1,4 +1,4 @@
-"""What Pelican tells only through the call stack. No signal has it, and no function is named."""
+"""Read from the call stack what no Pelican signal provides."""
 
 import traceback
 from argparse import Namespace

@@ -27,7 +27,7 @@ class _Run:
         self.pelican = pelican
         self.config, self.legacy, unknown = read_options(pelican.settings)
         for key in unknown:
-            _say(f"the setting '{key}' is not known, and is ignored")
+            _log_once(f"the setting '{key}' is not known, and is ignored")
         # Not all of PATH is published, and by default it is the whole project.
         static, articles, pages = (
             [Path(pelican.path, path).absolute() for path in pelican.settings[f"{kind}_PATHS"]]
@@ -45,7 +45,7 @@ class _Run:
         settings = self.pelican.settings
         site = PelicanSite(self.subsites, self.legacy, self.build)
         if not (self.config.base_url or settings["SITEURL"]):
-            _say("SITEURL is not set, so no sitemap is written")
+            _log_once("SITEURL is not set, so no sitemap is written")
             return
         if self.pelican in _discovering and (obstacle := self._obstacle(site)):
             _stand_back(*obstacle)
@@ -66,7 +66,7 @@ class _Run:
         self.build.publish(host)
 
     def _obstacle(self, site: PelicanSite) -> tuple[str, str] | None:
-        """A site that never asked for us must keep its own sitemap, and its strict build."""
+        """Why not to run: a site that auto-loaded us must keep its sitemap and strict build."""
         if site.has_own_sitemap():
             return "a template or a static file makes sitemap.xml", "remove that template or file"
         url = self.config.base_url or self.pelican.settings["SITEURL"]
@@ -152,7 +152,7 @@ def _is_wanted(pelican: Any) -> bool:
 
 
 def _stand_back(cause: str, fix: str) -> None:
-    _say(
+    _log_once(
         f"{cause}, so sitemapng does not write a sitemap. To use sitemapng, {fix}. "
         'To hide this message, set SITEMAPNG = {"enabled": False}.'
     )
@@ -163,7 +163,7 @@ def _has_rival(pelican: Any) -> bool:
 
 
 @cache
-def _say(line: str) -> None:
+def _log_once(line: str) -> None:
     """Show a line once. A warning would fail `--fatal warnings`, and Pelican hides an info."""
     if log.isEnabledFor(logging.WARNING):
         console.print(f"sitemapng: {line}", markup=False, highlight=False, soft_wrap=True)
@@ -195,7 +195,7 @@ def _finish(problems: Problems, error: SitemapError | None) -> None:
     failed = error is not None
     for problem in problems:
         if problem.code in ("no-history", "neighbour-changed"):
-            _say(str(problem))
+            _log_once(str(problem))
             continue
         try:
             (log.warning if problem.level == "warning" else log.info)(f"sitemapng: {problem}")
@@ -203,7 +203,7 @@ def _finish(problems: Problems, error: SitemapError | None) -> None:
             failed = True
     if error is not None:
         log.critical(f"sitemapng: {error}")
-    # --autoreload must go on to wait for the cure.
+    # --autoreload must keep running, so that the user can fix the error.
     if failed and not _is_reloading():
         raise SystemExit(1)
 

@@ -206,7 +206,7 @@ class Config(Options, frozen=True, kw_only=True):
     """Checked options, and the folder that their paths were relative to."""
 
     folder: Path
-    # The options that the user set, be it to their defaults.
+    # The options that the user set, even if to their defaults.
     written_names: frozenset[str] = frozenset()
     # The folder that holds the default `state_dir`, if that is not `folder`.
     state_parent: Path | None = None
@@ -291,7 +291,7 @@ def parse_config(options: object, folder: str | Path = ".") -> Config:
 
 
 def unused_name(name: str, taken: Container[str]) -> str:
-    """A name for an instance that takes no other's place."""
+    """An instance name that is not taken yet."""
     free, number = name, 1
     while free in taken:
         free = f"{name} ({(number := number + 1)})"

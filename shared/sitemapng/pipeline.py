@@ -43,14 +43,14 @@ from sitemapng.storage.run import Run
 from sitemapng.zensical.merged_config import with_project
 from sitemapng.zensical.project import Project
 
-_BLIND_TO_HASHES = ("xml", "text", "html", "rules", "rewrite")
+_TYPES_WITHOUT_HASHES = ("xml", "text", "html", "rules", "rewrite")
 
 
 class Pipeline:
     """Runs the plugin instances of a config, in order.
 
-    `sources` take the place of the config's providers. `target` describes a generator's folder.
-    Without one, a Zensical project can be that generator, and then adds its options to `config`.
+    `sources` replace the config's providers. `target` describes a generator's output folder.
+    Without a target, a Zensical project can be the generator, and adds its options to `config`.
     """
 
     def __init__(
@@ -91,11 +91,11 @@ class Pipeline:
             return self.export(run)
 
     def turn(self) -> AbstractContextManager[None]:
-        """Wait for other dumps into our folders, so that an older result never lands last."""
+        """Lock the output folders, so that an older dump never overwrites a newer one."""
         return self._exporter.turn()
 
     def collect(self) -> Run:
-        """Run the providers and transforms, and settle each entry. No file changes."""
+        """Run the providers and transforms, then `settle` the entries. It publishes nothing."""
         return self.settle(self.transform(self.provide(self.sources), self.transforms))
 
     def provide(self, sources: Iterable[ProviderInstance]) -> Batches:
@@ -117,9 +117,9 @@ class Pipeline:
         return batches
 
     def settle(self, batches: Batches, providers: Sequence[str] | None = None) -> Run:
-        """Decide for each page whether it is listed, and with which alternates and date.
+        """Filter and merge the entries, and give them their alternates and dates.
 
-        `providers` names those that gave the entries, in order, if they are not our sources.
+        `providers` names the entries' providers, in order, if they are not `self.sources`.
         """
         config, problems, sites = self.config, self.problems, self.sites
         with system_errors_explained(), self._dating() as dating, ExitStack() as on_failure:
@@ -141,7 +141,7 @@ class Pipeline:
         return run
 
     def lastmods(self) -> dict[str, str]:
-        """The date of each built file, with no step that leaves dates alone."""
+        """The date of each built file. It skips filtering, merging and alternates."""
         batches = self.transform(self.provide(self.sources), self.transforms)
         with system_errors_explained(), self._dating() as dating, Run(self.sites.main.base) as run:
             list(run.fill(self._noted(batches, dating), lambda batch: None))
@@ -168,7 +168,7 @@ class Pipeline:
             yield Dating(config, self.sites.main.base, self._clock, self.problems, head_start)
 
     def _read_folder(self, provider: Any, context: Context) -> Iterable[Entry]:
-        # Only a folder needs lxml.
+        # Imported here because only a folder scan needs lxml.
         from sitemapng.zensical.site import read_folder
 
         return read_folder(provider, self._project, context)
@@ -189,7 +189,7 @@ class Pipeline:
     ) -> Iterator[Batch]:
         zone = time_zone(options.timezone) if options.timezone else None
         config, later = self.config, (*self.transforms, *self.writers)
-        may_read_hashes = any(each.type not in _BLIND_TO_HASHES for each in later)
+        may_read_hashes = any(each.type not in _TYPES_WITHOUT_HASHES for each in later)
         context = Context(
             name=instance.name,
             base=base,

@@ -75,7 +75,7 @@ def check_sources(
 
 
 def refuse_if_public(option: str, path: Path | None, folders: Sequence[str | Path | None]) -> None:
-    """A ledger or a report names pages that the sitemap keeps quiet about."""
+    """A ledger or a report names pages that the sitemap leaves out, so it must stay private."""
     for folder in filter(None, folders):
         if path is not None and path.resolve().is_relative_to(Path(folder).resolve()):
             raise OptionError(

@@ -1,4 +1,4 @@
-"""Every finding's code, with its severity and its cure. The codes are stable."""
+"""Every finding's code, with its severity and its fix. The codes are stable."""
 
 from typing import Literal
 

@@ -1,4 +1,4 @@
-"""Tell the untranslated copies that translation plugins build from pages that were forgotten."""
+"""Tell a translation plugin's untranslated copies from pages that the sitemap forgot."""
 
 import re
 

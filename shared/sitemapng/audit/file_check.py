@@ -1,4 +1,4 @@
-"""The rules that one file can be held to by itself."""
+"""The checks that need only one file."""
 
 from functools import partial
 from itertools import repeat
@@ -20,7 +20,7 @@ from sitemapng.sitemaps.nodes import NodeBatch, texts_of
 from sitemapng.sitemaps.own_files import BUILT_ONLY, mark
 from sitemapng.sitemaps.walk import Visit
 
-# sitemapng states a date only on evidence and a language as it was given, and its news ages.
+# Expected in our own files: dates need evidence, languages stay as given, and news ages.
 _NOTES_IN_OUR_FILES = ("dates-alike", "news-old", "hreflang-unknown")
 
 

@@ -28,7 +28,7 @@ _SPELT_AS_BUILT = re.compile(r"([^?]*(/|\.\w+))?")
 
 
 class FolderPages:
-    """With `insist`, no URL gets the benefit of the doubt that something else serves it."""
+    """With `insist`, a URL without a file is reported even if something else may serve it."""
 
     def __init__(
         self,
@@ -81,7 +81,7 @@ class FolderPages:
         path = self._base.below(listed.url)
         if path is None or self._ignore.match(path):
             return None
-        # sitemapng lists a built page only if it was written, but a provider's on its word.
+        # Our built pages always had a file, but a provider's URLs may never have had one.
         may_be_provided = self._may_be_provided[listed.file] and not self._insist
         if not (self._has_pages or self._insist) or (may_be_provided and "?" in path):
             self._elsewhere += 1

@@ -1,4 +1,4 @@
-"""What only all files together show: duplicates, and hreflang sets that do not agree.
+"""Checks across all files: duplicates, and hreflang sets that disagree.
 
 The URLs wait on disk in hash partitions, so memory does not grow with their number.
 """
@@ -120,7 +120,7 @@ class ListedUrls:
         self._sets.close()
 
     def _flush(self) -> None:
-        # Already here, or one URL listed a million times would fill one partition.
+        # Deduplicate early, or a URL listed a million times would fill one partition.
         urls, keys = self._without_duplicates(self._new_urls)
         self._urls.scatter(_partitions(keys), urls)
         self._new_urls, self._new_size = [], 0
@@ -169,7 +169,7 @@ class ListedUrls:
                 f"its hreflang link points to {target.url}, which does not link back",
                 link,
             )
-        # Both sides would tell of one difference.
+        # Report a mismatch once, not from both pages.
         elif (
             link.checksum != target.checksum
             and link.url < target.url

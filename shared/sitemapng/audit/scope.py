@@ -24,7 +24,7 @@ class SitemapScope:
             self.base = self._bound = BaseUrl(source.folder)
         elif self.base is None and isinstance(source, LocalSource):
             self.base = _guess_base(source)
-            # A guess at the path is no ground for an error.
+            # A guessed path is too uncertain to report an error.
             self._bound = self.base and BaseUrl(self.base.origin)
 
     def objections(self, urls: list[str]) -> list[tuple[int, str]]:

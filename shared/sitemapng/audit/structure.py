@@ -1,4 +1,4 @@
-"""Hold elements against the grammar."""
+"""Validate elements against the grammar."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence

@@ -1,4 +1,4 @@
-"""Judge single values by the protocol. Unlike the readers of rows, these forgive nothing."""
+"""Validate single values against the protocol, more strictly than rows are cleaned."""
 
 import re
 from collections.abc import Callable

@@ -63,7 +63,7 @@ def commands(ctx: click.Context, traceback: bool) -> None:
 def main() -> None:
     # Leave as on Ctrl-C, so that temporary files are removed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # A batch makes thousands of small lists, and by default every 700 start a collection.
+    # A batch makes thousands of lists, and by default every 700 start a garbage collection.
     gc.set_threshold(50_000)
     # A URL can hold characters that the output's encoding lacks. stderr escapes them already.
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -1,4 +1,4 @@
-"""check."""
+"""The `check` command."""
 
 import json
 

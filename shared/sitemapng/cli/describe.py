@@ -1,4 +1,4 @@
-"""plugins and schema."""
+"""The `plugins` and `schema` commands."""
 
 import json
 from pathlib import Path

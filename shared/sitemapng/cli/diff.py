@@ -1,4 +1,4 @@
-"""diff."""
+"""The `diff` command."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""dump, run and export."""
+"""The `dump`, `run` and `export` commands."""
 
 import os
 import re

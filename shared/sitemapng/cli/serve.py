@@ -1,4 +1,4 @@
-"""serve."""
+"""The `serve` command."""
 
 import logging
 from ipaddress import ip_address

@@ -1,4 +1,4 @@
-"""submit."""
+"""The `submit` command."""
 
 import sys
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""ui."""
+"""The `ui` command."""
 
 import threading
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Notice when many pages give their place away, which a broken theme does without a sound."""
+"""Warn if many pages name another page as canonical, which suggests a broken theme."""
 
 from collections import defaultdict
 from urllib.parse import urlsplit
@@ -14,7 +14,7 @@ _SHARE = 10
 
 
 def warn_of_canonicals(run: Run, problems: Problems) -> None:
-    """One such page is its author's choice, however small the site."""
+    """A single such page is taken as deliberate, however small the site."""
     count = run.left_out.get(Reason.CANONICAL, 0)
     total = run.listed.total() + count
     if count < 2 or count * _SHARE < total:
@@ -25,7 +25,7 @@ def warn_of_canonicals(run: Run, problems: Problems) -> None:
         for entry in run.left_out_entries()
         if entry.reason == Reason.CANONICAL and "?" not in entry.url
     ]
-    # So is an old version or an untranslated copy meant to name the same path in another folder.
+    # Old versions and untranslated copies rightly name the same path in another folder.
     swaps = [_swapped_folders(entry, run.base) for entry in pages]
     copies = {swap[:2] for swap in swaps if swap and swap[2]}
     odd = [e for e, swap in zip(pages, swaps, strict=True) if not swap or swap[:2] not in copies]

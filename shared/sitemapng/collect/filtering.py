@@ -17,7 +17,7 @@ from sitemapng.services.folder_rules import FolderRules
 from sitemapng.sites import Site
 
 _SOURCE_SUFFIXES = (".md", ".markdown", ".rst")
-# What a batch has shown: its problems, and the patterns that excluded something.
+# The result of filtering a batch: its problems, and the patterns that excluded something.
 BatchResult = tuple[Problems, set[str]]
 
 
@@ -66,7 +66,7 @@ class Filter:
         return problems, used
 
     def report(self, outcomes: Iterable[BatchResult], problems: Problems) -> None:
-        """Pass on what all batches have shown. Some patterns look right and protect nothing."""
+        """Report the problems of all batches, and patterns that look right but exclude nothing."""
         unused = dict.fromkeys(self._exclude.lines)
         for found, used in outcomes:
             problems.absorb(found)
@@ -100,7 +100,7 @@ class Filter:
         return excluded.values()
 
     def _drop_hidden_media(self, batch: Batch, base: BaseUrl, robots: Robots) -> None:
-        """An image or a video in a folder that stays out would give that folder away."""
+        """Drop images and videos in excluded folders, which their URLs would reveal."""
         images, videos = (batch.columns.get(name, ()) for name in ("images", "videos"))
         urls = [*chain(*images), *(url for video in chain(*videos) for url in _urls_of(video))]
         ours = urls

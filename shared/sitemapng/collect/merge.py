@@ -1,4 +1,4 @@
-"""Make one entry of all that are one page, whatever order they came in."""
+"""Merge the entries of each page into one, whatever order they came in."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence

@@ -23,7 +23,7 @@ _Item = TypeVar("_Item", "_Claim", "_Set")
 
 
 class _Claim(Struct, array_like=True, frozen=True, order=True, gc=False):
-    """That `url` is the version in `code` of a family. With no code, it is just a member."""
+    """A claim that `url` is a family's `code` translation. With no code, it is just a member."""
 
     family: str
     url: str

@@ -1,4 +1,4 @@
-"""Spell each URL as the site's host serves it without a redirect."""
+"""Spell each URL as the hosting service serves it without a redirect."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -29,7 +29,7 @@ class UrlStyle:
         return self._styled(url) if self._is_chosen or file else url
 
     def apply(self, run: Run) -> None:
-        """It comes after the dates, so that the ledger knows a page by one name on any host."""
+        """Runs after dating, so that the ledger's URLs do not depend on the service."""
         if not self:
             return
         unstyled = self._unstyled_translations(run)
@@ -66,7 +66,7 @@ class UrlStyle:
             if entry.reason and entry.reason.is_private
         }
         of_files = set()
-        # `a.html` comes before `a/`, as it does on the host when both exist.
+        # `a.html` wins over `a/`, as it does on the service when both exist.
         for entry in sorted((e for e in entries if e.reason is None), key=attrgetter("url")):
             address = identity(url := self.listed_as(entry.url, entry.filename))
             if address in private or (entry.filename and address in of_files):

@@ -1,4 +1,4 @@
-"""Give each entry its date: stated, else from git, moved by the ledger, else none."""
+"""Date each entry: by its stated date, else by git. The ledger can then move that date."""
 
 import os
 import sys
@@ -128,7 +128,7 @@ class Dating:
     def _apply_ledger(
         self, ledger: "Ledger", changes: "LedgerChanges", partition: int, entries: dict[str, Entry]
     ) -> list[Entry]:
-        """Return the entries on whose dates the ledger has no say."""
+        """Return the entries whose dates the ledger does not decide."""
         old = ledger.old_records(partition)
         # A private ledger forgets nothing, so a page that comes back keeps its dates.
         records: dict[str, Record] = {} if self._config.publish_ledger else old

@@ -49,14 +49,14 @@ while read -r line; do group=$line; done
 [ -z "$group" ] || kill -s KILL -- "-$group"
 rm -rf -- "$1" || { sleep 1; rm -rf -- "$1"; }
 """
-# git reports itself to that shell, or it could be running before we have told of it.
+# git sends that shell its own process id, so it never runs without the shell knowing.
 _REPORTING = ("/bin/sh", "-c", 'echo $$; exec "$@" >/dev/null', "sh")
 _HELPER = re.compile(r"credential\.(.*\.)?helper")
 _ONLY_GET = '!only_get() { [ "$1" = get ] || return 0; shift; eval "$%s"; }; only_get'
 
 
 class _FetchError(Exception):
-    """Its text says why, and can follow "since"."""
+    """Its message gives the cause, worded to follow "since"."""
 
 
 def in_ci() -> bool:

@@ -1,4 +1,4 @@
-"""Start on a site's dates while its generator still builds."""
+"""Start the git work for a site's dates while its generator is still building."""
 
 import os
 from collections.abc import Iterable
@@ -37,7 +37,7 @@ class HeadStart:
     def expect(self, paths: Iterable[str | Path], posts: Iterable[str | Path] = ()) -> None:
         """Start on the files that are likely to be asked for. It need not be all of them."""
         wanted, of_posts = ([*map(os.path.abspath, own)] for own in (paths, posts))
-        # In the thread, each of these system calls would have to win back the interpreter's lock.
+        # Done here because in the thread each system call would have to wait for the GIL.
         with suppress(SitemapError, OSError):
             self._history.locate([*wanted, *of_posts])
         arguments = (wanted, of_posts, self._thread)

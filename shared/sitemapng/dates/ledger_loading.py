@@ -64,7 +64,7 @@ def _published(url: str) -> Ledger:
     try:
         ledger = _download(url)
         if ledger is None:
-            # A host can answer 404 for a moment while it swaps one deployment for the next.
+            # A service can answer 404 for a moment while it swaps one deployment for the next.
             http.wait(_SECONDS_BEFORE_ASKING_AGAIN, 404)
             ledger = _download(url)
     except (http.HttpError, NotALedgerError) as error:

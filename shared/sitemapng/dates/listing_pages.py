@@ -30,7 +30,7 @@ class ListingPages:
         for entry in entries:
             if self._shown and (same := identity(entry.url)) in self._shown:
                 self._shown[same] = entry
-            # A date with no evidence is one that the author stated, and it stands.
+            # A date without `dated_by` was stated by the author, so keep it.
             if entry.shows and (entry.dated_by or not states_its_date(entry)):
                 self._held.append(entry)
             else:

@@ -17,7 +17,7 @@ def has_only_creation_date(entry: Entry) -> bool:
 
 
 def states_its_date(entry: Entry) -> bool:
-    """A post's creation date alone is no such statement: it gives way to a later edit."""
+    """A post's creation date does not count, because a later edit overrides it."""
     return entry.lastmod is not None and entry.lastmod != entry.created
 
 

@@ -16,7 +16,7 @@ from sitemapng.dates.page_sources import is_storable_file
 from sitemapng.dates.repository import root_of
 from sitemapng.model.problems import Problems
 
-# What these read is not for the page at hand: it is code to load or to quote, or settings.
+# Ignore what these read: it is code or settings, not the page's content.
 _OTHER_READERS = ("importlib", "griffe", "_griffe", "warnings", "traceback", "configparser")
 _FRAMES_TO_A_READER = 8
 _JINJA_LOADERS = ("get_template", "select_template")
@@ -32,7 +32,7 @@ class _Reading:
         # The modules of the objects that mkdocstrings shows.
         self.modules: set[str] = set()
         self.thread = get_ident()
-        # mkdocstrings is at work, whose templates are part of the theme.
+        # mkdocstrings is running, and its templates count as part of the theme.
         self.in_handler = False
         # The packages that could not be watched, because their internals have changed.
         self.unknown_packages: set[str] = set()
@@ -68,7 +68,7 @@ class SourceWatcher:
     def stop(
         self, page: Hashable, source_path: str | Path | None, *, is_empty: bool = False
     ) -> None:
-        """An empty page is never rendered, so it cannot show which files all pages read."""
+        """An empty page is never rendered, so ignore it when finding what all pages read."""
         global _reading
         reading, _reading = _reading, None
         path = os.path.abspath(source_path) if source_path else None

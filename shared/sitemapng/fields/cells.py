@@ -1,4 +1,4 @@
-"""Tell a URL from what else stands in people's lists: titles, totals, rules and whole rows."""
+"""Tell URLs from the other text in people's lists: titles, totals, rules and unsplit rows."""
 
 import re
 
@@ -27,7 +27,7 @@ def is_surely_url(text: str) -> bool:
 
 
 def may_be_url(text: str) -> bool:
-    """Any text is a valid relative URL, so one that is taken by mistake is listed, and dead."""
+    """Be strict: any text is a valid relative URL, so a mistake would list a dead link."""
     if _SURE.match(text):
         return True
     text = text[:MAX_URL_LENGTH]

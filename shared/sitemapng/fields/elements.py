@@ -65,7 +65,7 @@ def _dates(dates: Sequence[str | None]) -> Sequence[str]:
 
 
 def _links(sets: Sequence[dict[str, str] | None]) -> Sequence[str]:
-    # The versions of a page stand together, and have one set.
+    # A page's translations are adjacent, and share one hreflang set.
     rendered, last, xml = [], None, ""
     for own in sets:
         if own != last:

@@ -98,7 +98,7 @@ def _content_type(text: str) -> Exclusion:
     return (Reason.SKIPPED, f"it is {for_display(text)}") if _ASSET.match(text) else None
 
 
-# The first reason stands, so the most exact come first. With each come the names of its column.
+# The first reason wins, so the most exact come first, each with its column names.
 _COLUMNS: dict[str, tuple[Callable[[str], Exclusion], tuple[str, ...]]] = {
     "private": (_private, ("private", "isprivate")),
     "draft": (_draft, ("draft", "isdraft")),

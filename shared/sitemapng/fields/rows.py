@@ -18,7 +18,7 @@ _FIELDS = {"url": "url", "urls": "url", "loc": "url"} | {
 }
 # These name the URL only where no better column does, and URLs stand below them.
 _MAYBE_URL = ("address", "page", "pages", "toppages", "pageurl", "landingpage", "link", "permalink")
-# Rows that each have other names must not fill the memory.
+# Limit the cache, in case every row has different keys.
 _MAX_KNOWN = 1_000
 _NOT_IN_NAME = re.compile(r"[\W_]")
 

@@ -21,7 +21,7 @@ class Field(Struct, frozen=True):
 
     name: str
     clean: Cleaner
-    # Where the sitemap holds it.
+    # How it is written to the XML and read back. With None, it stays out of the XML.
     in_xml: elements.Xml | None = None
     # Whether a page can set it in its metadata, under `sitemap`.
     in_metadata: bool = False
@@ -61,7 +61,7 @@ FIELDS = (
     Field("videos", cleaners.videos, elements.VIDEOS, in_metadata=True),
     Field("news", cleaners.news, elements.NEWS, in_metadata=True),
 )
-# The URL is no line of the table, because a row without a usable one is no entry.
+# `url` is not in the table, because a row without a usable URL is dropped.
 ROW_FIELDS = ("url", *(field.name for field in FIELDS))
 XML_FIELDS = {field.name: field.in_xml for field in FIELDS if field.in_xml}
 NAMESPACE = "http://www.sitemaps.org/schemas/sitemap/0.9"

@@ -14,7 +14,7 @@ from sitemapng.model.problems import Problems
 
 
 class Build:
-    """Make one before the first page is rendered. It fetches the git history meanwhile.
+    """Create it before the first page is rendered. It fetches git history in the background.
 
     `folder` holds the site's sources, and a `preview` is the build of a development server.
     """
@@ -27,7 +27,7 @@ class Build:
         *,
         preview: bool = False,
     ) -> None:
-        # What the build has to tell its user, for the plugin to log.
+        # Warnings and notes, for the plugin to log.
         self.problems = Problems()
         # The other files that each page was rendered from, by its key.
         self.includes: dict[Hashable, tuple[str, ...]] = {}
@@ -68,11 +68,11 @@ class Build:
 
     def lastmods(self, host: Host) -> dict[str, str]:
         """The date that the sitemap will give each page, by its file, which need not exist yet."""
-        pipeline = pipeline_for(self._config, self._own(host), Problems(), is_built=False)
+        pipeline = pipeline_for(self._config, self._with_state(host), Problems(), is_built=False)
         return pipeline.lastmods() if pipeline else {}
 
     def publish(self, host: Host) -> None:
-        publish(self._config, self._own(host), self.problems)
+        publish(self._config, self._with_state(host), self.problems)
 
-    def _own(self, host: Host) -> Host:
+    def _with_state(self, host: Host) -> Host:
         return replace(host, head_start=self._head_start, preview=self._preview)

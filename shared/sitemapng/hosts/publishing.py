@@ -43,12 +43,12 @@ class Host(Struct, frozen=True, kw_only=True):
     # A development server made the build.
     preview: bool = False
     head_start: HeadStart | None = None
-    # Takes a line for each page that is left out.
+    # Called with a log line for each page that is left out.
     explain: Callable[[str], object] | None = None
 
 
 class _Pages(Struct, frozen=True):
-    """A host as a provider."""
+    """Adapts a host to the provider protocol."""
 
     host: Host
     is_built: bool
@@ -59,7 +59,7 @@ class _Pages(Struct, frozen=True):
 
 
 def publish(config: Config, host: Host, problems: Problems) -> None:
-    """Write the sitemaps of a finished build, and add the line that sums them up."""
+    """Write the sitemaps of a finished build, and add a summary to `problems`."""
     try:
         if pipeline := pipeline_for(config, host, problems):
             _publish(pipeline, host, problems)
@@ -71,7 +71,7 @@ def publish(config: Config, host: Host, problems: Problems) -> None:
 def pipeline_for(
     config: Config, host: Host, problems: Problems, *, is_built: bool = True
 ) -> Pipeline | None:
-    """Without a base URL there is none. Until the site `is_built`, no other provider runs."""
+    """None if there is no base URL. Unless `is_built`, the host is the only provider."""
     config, folder = _for_preview(config) if host.preview else config, Path(host.folder).absolute()
     if (base := _base(config.base_url or host.url, host.url_setting, problems)) is None:
         return None

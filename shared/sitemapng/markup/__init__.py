@@ -1,1 +1,1 @@
-"""Entries as XML, and what the pages for people share."""
+"""XML for sitemaps, and the HTML that the report and the HTML sitemap share."""

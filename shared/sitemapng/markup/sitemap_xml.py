@@ -25,7 +25,7 @@ class Elements:
         elements = cls()
         parts = [repeat("<url><loc>"), escaped_urls(batch["url"]), repeat("</loc>")]
         for name, xml in XML_FIELDS.items():
-            # News stands in files of its own.
+            # News goes into separate files.
             if name in batch.columns and (news or name != "news"):
                 parts.append(part := xml.write(batch[name]))
                 if xml.namespace and any(part):

@@ -1,4 +1,4 @@
-"""What the pages for people share."""
+"""The HTML that the report and the HTML sitemap share."""
 
 from pathlib import Path
 

@@ -20,7 +20,7 @@ _DAY_NUMBER = re.compile(r"[34]\d{4}(?:[.,]\d+)?", re.A)
 # Nothing on the web is older, and 1970-01-01 is how databases spell "no date".
 _EARLIEST = "1970-01-02"
 _FURTHEST_ZONE = timedelta(hours=14)
-# An order that puts so many days over a year ahead, while another order does not, is wrong.
+# Reject an order that puts this many days over a year ahead, if another order does not.
 _ENOUGH_DOUBTS = 5
 
 
@@ -85,7 +85,7 @@ class DateReader:
         self._decided: dict[Readings, date] = {}
 
     def stop_waiting(self) -> None:
-        """From now on, custom decides what the rows so far have left open."""
+        """From now on, use the customary order for dates that are still ambiguous."""
         self._is_final = True
 
     def read(self, values: Sequence[Any]) -> list[str]:

@@ -10,7 +10,7 @@ _SETTING = r"(?:password|passwd|(?<![a-z])pwd|secret|token|apikey)"
 _VALUE = r"""(\{[^}]*\}|'[^']*'|"[^"]*"|[^\s&;]+)"""
 # In each, the group that matches is the credential.
 _CREDENTIALS = (
-    # Up to the last @, since people do not encode their passwords. A web port is none.
+    # Up to the last @, since people do not encode their passwords. A web port is no password.
     r"(?:https?://[^\s/:]*:(?!\d+/)|(?<!http:)(?<!https:)//[^\s/:]*:)([^\n]+)@",
     r"https?://([^\s/:@?#]+)@",
     # A setting in a query or a connection string, which may be encoded as a whole.
@@ -28,10 +28,10 @@ def hide_credentials(
     """Mask what looks like a credential, and the `known` ones wherever they stand."""
     forms = {form for secret in known if secret for form in (secret, unquote(secret))}
     forms |= {repr(form)[1:-1] for form in forms}
-    # A driver that misreads an unencoded password quotes a piece of it as the host.
+    # A driver that misreads an unencoded password quotes a piece of it as the host name.
     forms |= {piece for form in forms for piece in re.findall(r"[^@/:;\s'\"{}]{4,}", form)}
     for form in sorted(forms, key=len, reverse=True):
-        # Stars inside an ordinary word would spell a short password out.
+        # Masking a short password inside an ordinary word would reveal it.
         edges = ("", "") if len(form) > 5 else (r"(?<!\w)", r"(?!\w)")
         text = re.sub(re.escape(form).join(edges), lambda match: mask(match[0]), text)
 

@@ -51,7 +51,7 @@ class Entry(Struct, array_like=True, omit_defaults=True, gc=False):
     provider: str | None = None
     source: str | None = None
     row: int | None = None
-    # Its source or a pattern chose `group`, which is otherwise the default.
+    # `group` is the section. True if the source or a pattern set it, rather than the default.
     own_section: bool = False
     id: int | None = None
     lang: str | None = None
@@ -78,7 +78,7 @@ class Entry(Struct, array_like=True, omit_defaults=True, gc=False):
     source_path: str | None = None
     # The URLs of the pages that this one lists.
     shows: tuple[str, ...] = ()
-    # The evidence for `lastmod`, where it was not simply stated.
+    # Where `lastmod` came from, unless the source stated it.
     dated_by: str | None = None
     # The page's theme reads sitemap.xml in the browser.
     themed: bool = False
@@ -86,13 +86,13 @@ class Entry(Struct, array_like=True, omit_defaults=True, gc=False):
     includes: tuple[str, ...] = ()
     # Further sources that its author names: paths or globs, relative to the config.
     source_patterns: tuple[str, ...] = ()
-    # A post's creation date. Where `lastmod` is just that, a later edit takes its place.
+    # A post's creation date. If `lastmod` equals it, a later edit overrides `lastmod`.
     created: str | None = None
     # A hash of the text alone, by which ledgers of format 1 know the page.
     text_hash: str | None = None
-    # How that theme spells its URL, if the sitemap does otherwise.
+    # The URL as a theme that reads sitemap.xml spells it, if that differs from `url`.
     built_url: str | None = None
-    # The fields that rules have set, each with the rank of its rule. A later rule has a higher one.
+    # The fields that rules have set, each with the rank of its rule. Later rules rank higher.
     ruled: dict[str, int] | None = None
     # The folder whose generator left this page out of its own sitemap.
     omitted_in: str | None = None

@@ -54,7 +54,7 @@ def check(option: str, reader: Callable[[Any], object], value: object) -> None:
             check(option, reader, item)
         if states_rule(error):
             raise OptionError(option, str(error), value) from None
-        # The readers of single values leave out the subject.
+        # Value readers omit the option's name from their messages.
         cause = f"it {error}" if str(error).startswith("is ") else error
         if isinstance(error, re.error):
             cause = f"it is not valid regular expression syntax ({error})"

@@ -73,7 +73,7 @@ class Patterns:
 
 
 def _expression_for(line: str) -> Expression:
-    # Either would match nothing, and leave in what was meant to stay out.
+    # Either would match nothing, so pages meant to be excluded would be listed.
     if re.match(r"!?https?://", line, re.I):
         raise ValueError(
             "a pattern must be a path below the base URL, such as /private/, not a URL"

@@ -13,7 +13,7 @@ MAX_PROBLEMS_OF_A_KIND = 50
 
 
 class SitemapError(Exception):
-    """A failure that the user can cure. Front ends show its message and no traceback."""
+    """A failure that the user can fix. Front ends show its message and no traceback."""
 
     def __str__(self) -> str:
         return printable(super().__str__())
@@ -55,14 +55,14 @@ class Problems:
         self._add(Problem(code, message, source, "info"))
 
     def absorb(self, other: "Problems") -> None:
-        """Take over what a worker has found."""
+        """Add the problems that a worker found."""
         expected = self._counts + other._counts
         for problem in other._kept:
             self._add(problem)
         self._counts = expected
 
     def since(self, earlier: "Problems") -> "Problems":
-        """What was added after this collection was as `earlier`."""
+        """The problems added since the snapshot `earlier`."""
         added = Problems()
         added._kept = self._kept[len(earlier._kept) :]
         added._counts = self._counts - earlier._counts
@@ -102,7 +102,7 @@ def nearest(word: object, choices: Iterable[str]) -> str | None:
 
 
 def suggest(word: object, choices: Iterable[str]) -> str:
-    """The sentence that follows the news of an unknown name."""
+    """The hint to append to a message about an unknown name."""
     names = sorted(choices)
     if match := nearest(word, names):
         return f"Did you mean '{match}'?"

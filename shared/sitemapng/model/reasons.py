@@ -26,7 +26,7 @@ class Reason(StrEnum):
         return _WORDS[self]
 
     def replaces(self, earlier: "Reason | None") -> bool:
-        """The first reason stands, except that the user's own word overrides any.
+        """The first reason wins, except that the user's explicit exclusion overrides any.
 
         A theme's list may keep a noindex page, but never an excluded one.
         """
@@ -44,7 +44,7 @@ class Reason(StrEnum):
 
     @property
     def hides_site(self) -> bool:
-        """Whether it is how a preview build or an old version hides as a whole."""
+        """Whether a preview build or an old version uses it to hide all its pages."""
         return self in (Reason.NOINDEX, Reason.ROBOTS)
 
 

@@ -62,7 +62,7 @@ def leads_to(url_path: str, file: str) -> bool:
 
 
 def serving_rank(url: str, file: str) -> int:
-    """1 if a host would try `file` first for a spelling of its page, and so on; 0 if never."""
+    """1 if a service would try `file` first for a spelling of its page, and so on; 0 if never."""
     tail = "/".join(identity(url).split("/")[-2 if url.endswith("/") else -1 :])
     # Only the end is compared, as the file's path starts at a root that is not known here.
     tried = (

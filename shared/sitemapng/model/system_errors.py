@@ -10,12 +10,12 @@ from sitemapng.model.problems import SitemapError
 
 
 class _PluginError(SitemapError):
-    """Has named its plugin already, and passes through the later ones unchanged."""
+    """An error that names its plugin already, so later plugins pass it on unchanged."""
 
 
 @contextmanager
 def blamed_on(label: str) -> Iterator[None]:
-    """A plugin runs its user's queries and code, so whatever it raises is news for the user."""
+    """Report any exception under the plugin's name, since plugins run the user's own code."""
     try:
         yield
     except _PluginError:

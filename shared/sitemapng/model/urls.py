@@ -20,7 +20,7 @@ _STRAY_PERCENT = re.compile(r"%(?![0-9A-Fa-f]{2})")
 _HOST = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*\.?|\[[0-9a-f:.]+\]")
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|https?//")
 _WEB = ("https://", "http://")
-# They come along unseen when an address is copied from a page.
+# Invisible characters that come along when a URL is copied from a page.
 _INVISIBLE = "\u200b\u200e\u200f\u202a\u202c\u2060\ufeff"
 # A name with a dot at the start of a row is a host, unless it ends as scripts and files do.
 _FILE_SUFFIX = r"(?:php|aspx?|jsp|cgi|cfm|html?|git|do|js|ts|py|rs|rb|md|sh|gz|xz|db)\b"

@@ -1,4 +1,4 @@
-"""Single values as people type them. A reader's ValueError follows the value's name."""
+"""Parse single values as people type them. Error messages are worded to follow the value's name."""
 
 import re
 from collections.abc import Sequence
@@ -31,7 +31,7 @@ _MAX_SECTION_LENGTH = 64
 
 
 def with_value(problem: object, value: object) -> str:
-    """What follows a name in a log, where the value is not in sight as it is in a form."""
+    """The message with the value added, for a log. A form shows the value already."""
     if isinstance(value, dict | list | tuple):
         return str(problem)
     shown = f"'{for_display(value)}'"
@@ -44,7 +44,7 @@ def states_rule(problem: object) -> bool:
 
 
 def is_empty(value: object) -> bool:
-    """Whether a value that could not be read is only some program's way to write none."""
+    """Whether an unreadable value is just some program's spelling of an empty cell."""
     return bool(_EMPTY.fullmatch(str(value).strip()))
 
 

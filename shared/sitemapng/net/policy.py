@@ -21,7 +21,7 @@ class Retries(Struct, frozen=True):
 
     count: int = 3
     first_pause: float = 0.5
-    # A server that asks for more is not asked again.
+    # If a server asks for a longer pause than this, give up.
     longest_pause: float = 120
 
     def pause(self, attempt: int, retry_after: str = "") -> float:

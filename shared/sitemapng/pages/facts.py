@@ -1,4 +1,4 @@
-"""What a page says about itself. The hosts, the scan, the crawler and the checkers all ask here."""
+"""What a page says about itself, for the hosts, the scan, the crawler and the checkers."""
 
 import re
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""An author's wish to keep a page out, in metadata that its generator may have taken for text."""
+"""Find keys that exclude a page in front matter that the generator may have treated as text."""
 
 import re
 
@@ -40,19 +40,19 @@ def top_wishes(source: str) -> dict[str, object]:
     if not (top := _TOP.match(source.replace("\r\n", "\n"))):
         return {}
     if top["bare"] is None:
-        return _wishes(top["fenced"])
+        return _parse_keys(top["fenced"])
     # With no dashes around it, "Password: ask your admin" is the page's text.
-    wishes = _wishes(top["bare"])
+    wishes = _parse_keys(top["bare"])
     return {key: value for key, value in wishes.items() if not _SENTENCE.search(str(value))}
 
 
 def multimarkdown_wishes(markdown: str) -> dict[str, object]:
     """From the lines of `key: value` that open a file. MkDocs reads them, and Zensical does not."""
     found = _MULTIMARKDOWN.match(markdown)
-    return _wishes(found[0]) if found else {}
+    return _parse_keys(found[0]) if found else {}
 
 
-def _wishes(lines: str) -> dict[str, object]:
+def _parse_keys(lines: str) -> dict[str, object]:
     wishes: dict[str, object] = {}
     for key, value in _WISH.findall(lines):
         text = value.partition(" #")[0].strip(" \t\"'[]")

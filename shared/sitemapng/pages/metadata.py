@@ -29,12 +29,12 @@ def apply_metadata(
     if not metadata:
         return
     if entry.reason in (Reason.DRAFT, Reason.COPY):
-        # The author's own "no" is the reason to show. The rest of an unpublished page may be
-        # unfinished, or has been reported for its original.
-        wishes = Entry(entry.url)
-        apply_metadata(wishes, metadata, Problems(), flags)
-        if wishes.reason is not None:
-            entry.leave_out(wishes.reason, wishes.detail)
+        # The author's own exclusion is the reason to show. Skip the rest of an unpublished page's
+        # metadata: it may be unfinished, or reported for its original.
+        probe = Entry(entry.url)
+        apply_metadata(probe, metadata, Problems(), flags)
+        if probe.reason is not None:
+            entry.leave_out(probe.reason, probe.detail)
         return
     lowered = _lowered(metadata)
     for key, value in lowered.items():

@@ -17,7 +17,7 @@ _THEME_SCRIPT = re.compile(rb"<script[^>]*\sid=[\"']?")
 
 
 def up_to_last_statement(html: bytes) -> bytes:
-    """As much of a page as holds all its statements, which is seldom more than its head."""
+    """The page up to its last relevant tag, which is seldom past its head."""
     end = title.end() + len(">") if (title := _END_OF_TITLE.search(html)) else 0
     for tag in _TAG.finditer(html, end):
         if not tag[0].endswith(b">"):
@@ -28,7 +28,7 @@ def up_to_last_statement(html: bytes) -> bytes:
 
 
 def may_object(html: bytes, url: str) -> bool:
-    """False if the page surely has nothing against being listed as `url`, as most have not."""
+    """A quick test: False if no tag can keep the page from being listed as `url`."""
     own = url.encode(errors="replace")
     for tag in (tags := _TAG.findall(html)):
         if not tag.endswith(b">"):

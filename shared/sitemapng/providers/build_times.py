@@ -1,4 +1,4 @@
-"""Tell the dates that a generator took from its own build from those that authors gave."""
+"""Tell build timestamps from dates that authors gave."""
 
 import os
 import re
@@ -65,7 +65,7 @@ class BuildTimes:
 
 
 def are_all_the_builds(dates: list[str], written: float) -> bool:
-    """After a checkout, file times no longer tell. One date for a whole sitemap still does."""
+    """Whether one date fills the whole sitemap. This works even after a checkout resets mtimes."""
     oldest, newest = _seconds(min(dates)), _seconds(max(dates))
     if all("T" not in date for date in dates):
         return oldest == newest and (len(dates) > 1 or written - newest < 2 * 86_400)

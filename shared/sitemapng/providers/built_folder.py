@@ -31,12 +31,12 @@ from sitemapng.providers.page_entries import (
 
 
 class BuiltFolder:
-    """Makes the entries for a generator's pages and files, by the rules of every host."""
+    """Makes the entries for a generator's pages and files. All hosts share it."""
 
     def __init__(
         self, context: Context, path: str | Path, own_url: str | None, *, is_built: bool = True
     ) -> None:
-        """Until it `is_built`, the entries are good only for their dates."""
+        """If not `is_built`, only the entries' dates are valid."""
         self._is_built = is_built
         self.config = context.config
         self.problems = context.problems
@@ -149,13 +149,13 @@ class BuiltFolder:
         drop_dead_images(entry, self._context.base, self._path)
 
     def _moved(self, url: str) -> str:
-        """The option `base_url` moves what the pages link to with the generator's URL."""
+        """Move a link from the generator's URL to the option `base_url`."""
         return url if url.startswith(self.url) else rebased(url, self._own_url, self.url)
 
     def apply_metadata(
         self, entry: Entry, metadata: Mapping[Any, Any], *, hidden: bool = False, **flags: Reason
     ) -> None:
-        """Apply the author's wishes. `flags` are further yes-or-no keys that leave a page out."""
+        """Apply a page's metadata. `flags` are further yes-or-no keys that leave a page out."""
         if hidden and not asks_to_be_listed(metadata):
             entry.leave_out(Reason.DRAFT, "it is hidden")
         apply_metadata(entry, metadata, self.problems, flags)
@@ -177,7 +177,7 @@ class BuiltFolder:
         hidden: bool = False,
         **flags: Reason,
     ) -> None:
-        """`apply_metadata`, and then the wishes at the top of the text that it did not get."""
+        """`apply_metadata`, plus exclusions in front matter that the generator failed to parse."""
         flags = {"draft": Reason.DRAFT, **flags}
         self.apply_metadata(entry, metadata, hidden=hidden, **flags)
         if not (wishes := top_wishes(markdown)):

@@ -145,7 +145,7 @@ class DatabaseSettings(Settings, frozen=True, kw_only=True):
 
 @contextmanager
 def _hanging_up_on_failure(connection: "Connection") -> Iterator[None]:
-    """An orderly end would first read all the rows that MySQL has yet to send."""
+    """Drop the connection on failure. A clean close would first read MySQL's pending rows."""
     driver = connection.connection.driver_connection
     try:
         yield

@@ -88,7 +88,7 @@ class FolderSitemap:
         entry.images = tuple(map(self._moved, entry.images))
         if alternates := fields.get("alternates"):
             entry.alternates = {code: self._moved(url) for code, url in alternates.items()}
-        # The generator knows whether its host serves `a.html` as `a`.
+        # The generator knows whether its service serves `a.html` as `a`.
         if not entry.themed and identity(url := self._moved(fields["url"])) != identity(entry.url):
             entry.url = url
 

@@ -52,7 +52,7 @@ def check_reference(option: str, reference: str) -> None:
 def import_object(reference: str, folder: Path) -> Any:
     """The object that `module:name` names. The module is also looked for in `folder`."""
     module_name, _, name = reference.partition(":")
-    # It stays on the path, since the module may import its neighbours at any later time.
+    # It stays on the path, since the module may import its siblings later.
     if str(folder) not in sys.path:
         sys.path.insert(0, str(folder))
     try:

@@ -40,7 +40,7 @@ class Target(Struct, frozen=True, kw_only=True):
 
     @property
     def is_generated(self) -> bool:
-        """A generator's build is the whole site, so it has no source that can come back short."""
+        """A generator's build is the whole site, so it cannot shrink because a source failed."""
         return self.root is not None
 
 
@@ -85,7 +85,7 @@ class Exporter:
 
     @contextmanager
     def turn(self) -> Iterator[None]:
-        """Wait for other dumps into these folders, and keep them waiting."""
+        """Lock these folders against other dumps."""
         outputs = [writer.common.output or self._config.output for writer in self._writers]
         if None in outputs:
             raise SitemapError(

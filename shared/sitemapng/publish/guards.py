@@ -42,7 +42,7 @@ def refuse_shrinking(folder: Path, main_file: str, count: int, config: Config) -
 
 
 def refuse_foreign_list(path: Path, count: int, config: Config) -> None:
-    """Nothing may be able to make a hand-written sitemap again."""
+    """Do not overwrite a hand-written sitemap, which may be impossible to recreate."""
     if not is_marked(path, path.name):
         is_index, urls = foreign_locations(path)
         _refuse_loss(path, 0 if is_index else len(urls), count, config)

@@ -18,8 +18,8 @@ _held: set[tuple[int, Path]] = set()
 
 @contextmanager
 def turn(folders: Iterable[Path], waiting: Callable[[], None] = lambda: None) -> Iterator[None]:
-    """Wait until no one else publishes in the folders. Those made for it go if they stay empty."""
-    # Locks are taken in one order, or two dumps could wait for each other.
+    """Lock the folders, waiting if need be. Folders created for this are removed if left empty."""
+    # Take locks in a fixed order, to avoid deadlock.
     with ExitStack() as stack:
         for folder in sorted({folder.resolve() for folder in folders}):
             if (threading.get_ident(), folder) not in _held:
@@ -74,7 +74,7 @@ else:
     )
 
     def _flock(lock: int, operation: int) -> None:
-        """On a file system without locks, everyone has their turn at once."""
+        """On a file system without locks, go on without one."""
         try:
             fcntl.flock(lock, operation)
         except OSError as error:

@@ -1,4 +1,4 @@
-"""Keep a generator's knowledge of its folder when our sitemap.xml takes the place of its own."""
+"""Record which pages the generator's sitemap omitted, before ours replaces it."""
 
 from sitemapng.model import limits
 from sitemapng.model.display import printable

@@ -20,7 +20,7 @@ from sitemapng.storage.run import Run
 
 
 class Publication:
-    """Holds the staged files of each folder. Make one during the folders' `turn`."""
+    """Holds the staged files of each folder. Create it while `turn` holds their locks."""
 
     def __init__(self, private: Iterable[Path], inputs: Collection[Path]) -> None:
         """The `private` folders are committed last. The run's `inputs` are never touched."""

@@ -26,7 +26,7 @@ from sitemapng.storage.fileset import FileSet
 
 _TEMPORARY = re.compile(r"\.sitemapng-[0-9a-f]{12}\.tmp")
 STAND_IN = re.compile(r"sitemapng-[0-9a-f]{12}\.(.+)")
-# While the folder changes, it names the files that no index may be naming.
+# The journal lists the files that no index may name while a commit is under way.
 JOURNAL = re.compile(r"\.sitemapng-[0-9a-f]{12}\.journal")
 # The names that other tools write too, and that we are there to replace.
 _REPLACEABLE = ("sitemap.xml", "sitemap.xml.gz")
@@ -109,7 +109,7 @@ class StagedFileSet(FileSet):
         """Rename every changed file into place, each index after its parts, then prune."""
         plan = self.prepare()
         assert self._turn is not None, "the file set is closed"
-        # From the first rename on, an index may name the stand-ins: they outlive a failure.
+        # After the first rename an index may name the temporary parts, so keep them on failure.
         stand_ins = [path for path in self._scrap if STAND_IN.fullmatch(path.name)]
         self._scrap = [path for path in self._scrap if path not in stand_ins]
         for step in filter(None, self._renames):
@@ -182,14 +182,14 @@ class StagedFileSet(FileSet):
             )
 
     def _keep_modes(self) -> None:
-        """A file keeps its mode and owner, and a new one takes those of its older neighbours."""
+        """A file keeps its mode and owner, and a new one takes those of the existing files."""
         older = (self.folder / name for name in self.names if name != "robots.txt")
         usual = next(filter(Path.is_file, older), None)
         stand_ins = [(path, "") for path in self._scrap if STAND_IN.fullmatch(path.name)]
         for temporary, name in chain(stand_ins, *self._renames):
             if model := next(filter(Path.is_file, [self.folder / name]), usual):
                 found = model.stat()
-                # Not every file system has modes, and few users may give a file away.
+                # Not every file system has modes, and few users may change a file's owner.
                 with suppress(OSError):
                     temporary.chmod(found.st_mode & 0o777)
                 if hasattr(os, "chown"):
@@ -214,7 +214,7 @@ class StagedFileSet(FileSet):
             for index, found in parts.items()
             if (bridge := self._bridge(index, found, set(replaced)))
         ]
-        # An index that a bridge stands in for must come back, even if it is unchanged.
+        # An index that a temporary one replaces must be restored, even if it is unchanged.
         rest += [index for _, index in bridges if index not in rest]
         # robots.txt names the index, so it alone comes later.
         robots = [name for name in plan.written if name == "robots.txt"]
@@ -225,9 +225,9 @@ class StagedFileSet(FileSet):
         self._renames = [journal, moves(fresh), bridges, moves(replaced), moves(rest + robots)]
 
     def _bridge(self, index: str, parts: list[str], replaced: set[str]) -> Path | None:
-        """An index of stand-ins for the new parts, to serve while the old ones are replaced.
+        """A temporary index of copies of the new parts, to serve while the old ones are replaced.
 
-        A URL can move from one part to another, and two renames are never one step.
+        A URL can move from one part to another, and two renames are not atomic.
         """
         old_parts = set(parts_of_index(self.folder / index, index))
         at_risk = replaced & old_parts

@@ -73,7 +73,7 @@ class Opener:
     def _from_web(self, url: str) -> Generator[bytes, None, None]:
         if not self.allows(url):
             raise Fault("other-host", f"it is on the host {host_of(url)}, which is not allowed")
-        # Or an index on a dead server would cost one timeout for each of its files.
+        # Otherwise an index on a dead server would cost one timeout for each of its files.
         if self._silences >= faults.MAX_SILENT_REQUESTS:
             raise Fault(
                 "unreadable",

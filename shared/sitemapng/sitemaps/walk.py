@@ -181,7 +181,7 @@ class Walk:
 
 
 class _Absent(Struct, frozen=True):
-    """A guess that was wrong. Its doubts matter only if no sitemap is found at all."""
+    """A guessed file that does not exist. Its problems matter only if no sitemap is found."""
 
     doubts: list[BrokenFile]
 
@@ -191,7 +191,7 @@ def _key(place: Location) -> Location:
 
 
 def _suggests_absence(fault: Fault, place: Location) -> bool:
-    """For a file that they lack, hosts also answer 403, redirect, or send their home page."""
+    """For a missing file, servers also answer 403, redirect, or send their home page."""
     if isinstance(fault, HttpFault):
         return fault.status is not None and fault.status < 500 and fault.status != 429
     return isinstance(place, str) and fault.code in _STAND_INS

@@ -28,7 +28,7 @@ _CATEGORY_BITS = 24
 
 
 class Category(NamedTuple):
-    """What entries that are stored together have in common, so that none is read in vain."""
+    """What the entries stored together have in common, so that a query can skip the others."""
 
     # The values of these fields, and whether they have a value in those after `has_`.
     group: str

@@ -1,4 +1,4 @@
-"""The seam between writers and storage: a writer asks for streams and never sees a path."""
+"""The interface between writers and storage: a writer asks for streams and never sees a path."""
 
 import io
 import re

@@ -77,7 +77,7 @@ class Run:
                 pages = page_keys(keys_of(batch["url"], self.base))
                 encoded.add(partitions := partitions_of_pages(pages), batch)
                 append_each(hashes, partitions, map(hash, pages))
-            return outcomes, encoded.finished(), {at: _halved(own) for at, own in hashes.items()}
+            return outcomes, encoded.finished(), {at: _truncated(own) for at, own in hashes.items()}
 
         tasks = _grouped(((encode_batch(batch), len(batch)) for batch in batches), _TASK_ENTRIES)
         with closing(in_parallel(work, tasks, self.__len__)) as results:
@@ -88,7 +88,7 @@ class Run:
                 yield from outcomes
 
     def partitions_with_duplicates(self) -> Iterator[int]:
-        """Those in which two entries may be one page. It answers once."""
+        """The partitions in which two entries may be one page. Call it only once."""
         for partition in sorted(self._checksums):
             checksums = array("I", self._checksums.pop(partition))
             if len(set(checksums)) < len(checksums):
@@ -276,6 +276,6 @@ def _is_page(category: Category) -> bool:
     return category.reason != Reason.INVALID and not category.by_id
 
 
-def _halved(hashes: list[int]) -> bytes:
+def _truncated(hashes: list[int]) -> bytes:
     """Four of the eight bytes of each hash."""
     return array("I", array("q", hashes).tobytes())[::2].tobytes()

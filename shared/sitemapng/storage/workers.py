@@ -24,7 +24,7 @@ MIN_ENTRIES = 15_000
 # One process reads for all of them, and cannot keep more busy.
 _MAX_WORKERS = 4
 _STDERR = 2
-# Only the command line sets this. Anywhere else the process is someone else's.
+# Only the command line sets this. A library must not fork its caller's process.
 may_fork = False
 
 
@@ -75,7 +75,7 @@ def _in_workers(
 
 
 def _started(work: Callable[[Any], object]) -> "_Worker | None":
-    """Shared hosts limit processes and open files. Fewer workers, or none, then do the work."""
+    """Shared hosting limits processes and open files. Fewer workers, or none, then do the work."""
     try:
         return _Worker(work)
     except OSError:

@@ -1,4 +1,4 @@
-"""Spare a rendering the work on a page's text, where only the files that it reads matter."""
+"""Cut a rendering short when only the files that it reads matter."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path

@@ -55,7 +55,7 @@ def _merged(config: Config, source: ProviderInstance, project: Project) -> Confi
 
 
 def _providers(config: Config, name: str, project: Project) -> Instances:
-    """The project's pages come first, so they have the say where providers disagree."""
+    """The project's pages come first, so they win where providers disagree."""
     own = dict(config.providers)
     pages = own.pop(name) | {"path": project.site, "project": project.path}
     others = project.options.providers | own

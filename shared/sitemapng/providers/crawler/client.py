@@ -20,11 +20,11 @@ _MAX_HEADER_BYTES = 1 << 16
 
 
 class Unanswered(Exception):
-    """Whether there is a page at a URL remains unknown."""
+    """A request failed, so we cannot tell whether the page exists."""
 
 
 class Fetched(Struct, frozen=True):
-    """A server's final word on a URL."""
+    """The final response for a URL, after any retries."""
 
     response: aiohttp.ClientResponse
     # Empty where it was not wanted, and cut short once it is over the limit.
@@ -86,7 +86,7 @@ class CrawlClient:
         raise Unanswered(cause)
 
     def _pause(self, seconds: float) -> None:
-        """For all requests: a server in trouble is not helped by being asked for other pages."""
+        """Pause all requests, so as not to add load to a struggling server."""
         self._next_start = max(self._next_start, monotonic() + seconds)
 
     async def _wait_for_turn(self) -> None:

@@ -173,7 +173,7 @@ class Crawl:
         self._context.problems.warn("broken-link", f"broken link {where}: {cause}", link.holder)
 
     def _fall_short(self, cause: str, link: QueuedLink) -> None:
-        """A sitemap that lacks pages looks like any other, so by default there is none."""
+        """Report an incomplete crawl. By default it fails, since nobody would notice the gaps."""
         where = self._scope.served(link.url) + (f" (from {link.holder})" if link.holder else "")
         message = f"the crawl is incomplete at {where}: {cause}"
         if self._options.incomplete == "fail":

@@ -1,4 +1,4 @@
-"""What a 200 answer says about its entry, and where it leads."""
+"""Make an entry of a 200 response, and find its links."""
 
 from hashlib import blake2b
 
@@ -59,13 +59,13 @@ class PageReader:
 
     def _inspect(self, html: bytes, url: str, answer: Fetched) -> PageFacts:
         facts = inspect(html, url, answer.response.headers.items())
-        facts.canonical = facts.canonical and self._own(facts.canonical)
-        facts.redirect = facts.redirect and self._own(facts.redirect)
-        facts.alternates = {code: self._own(to) for code, to in facts.alternates.items()}
+        facts.canonical = facts.canonical and self._public(facts.canonical)
+        facts.redirect = facts.redirect and self._public(facts.redirect)
+        facts.alternates = {code: self._public(to) for code, to in facts.alternates.items()}
         return facts
 
-    def _own(self, url: str) -> str:
-        """An app builds these from the address that it was asked at, which may be a preview's."""
+    def _public(self, url: str) -> str:
+        """An app builds links from the request's URL, which may be a preview's."""
         return without_tracking(self._scope.public(url))
 
     def _apply_headers(self, entry: Entry, answer: Fetched) -> None:

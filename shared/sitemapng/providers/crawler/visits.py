@@ -27,7 +27,7 @@ class QueuedLink(Struct, frozen=True):
     holder: str | None = None
     # The URLs that redirected to it, in order.
     via: tuple[str, ...] = ()
-    # No page links to it, so it is no news if it is not there.
+    # No page links to it, so do not report it if it is missing.
     guessed: bool = False
 
 

@@ -53,7 +53,7 @@ class ListProvider(Settings, frozen=True, kw_only=True):
         return Table(self._read(context))
 
     def _read(self, context: Context) -> Iterator[Columns]:
-        """The content tells the format, since a name can be wrong and standard input has none."""
+        """Detect the format from the content: a name can be wrong, and standard input has none."""
         name = "standard input" if self.path.name == "-" else self.path.name
         try:
             with ExitStack() as stack:
@@ -65,7 +65,7 @@ class ListProvider(Settings, frozen=True, kw_only=True):
                     yield from read_workbook(whole, name, self.sheet, context.problems)
                 else:
                     text = io.TextIOWrapper(stream, self.encoding)
-                    stack.callback(text.detach)  # Or it would close standard input.
+                    stack.callback(text.detach)  # Closing the wrapper would close standard input.
                     yield from _read_blocks(_blocks(text, name), RowReader(name, context.problems))
         except UnicodeError as error:
             raise SitemapError(

@@ -29,8 +29,8 @@ def refuse_header(name: str, number: int, cells: list[str], below: Sequence[str]
     """Read under the first header, the rows of another table would lose their `enabled`."""
     if len(cells) == 1:
         cells = re.split(f"[{SEPARATORS}]", cells[0])
-    is_remark = cells[0].startswith(COMMENTS) and not any(cells[1:])
-    if not is_remark and is_later_header(cells, below, at):
+    is_comment = cells[0].startswith(COMMENTS) and not any(cells[1:])
+    if not is_comment and is_later_header(cells, below, at):
         raise SitemapError(
             f"{name}, row {number}: '{for_display(', '.join(filter(None, cells)))}' is a header "
             "with other columns than the rows above it. Give each table a file or a sheet of its "
@@ -93,7 +93,7 @@ class TableReader:
         return len(rows)
 
     def _follow_links(self, cells: list[str], number: int) -> None:
-        """A label gives way to its link. A URL does not: editing a cell keeps its old link."""
+        """Replace labels by their links. Keep a URL as typed: editing a cell keeps its old link."""
         for at, (field, text) in enumerate(zip(self._fields, cells, strict=False)):
             if field in ("url", "images") and text and (link := self._links.get((number, at))):
                 if not is_surely_url(text):

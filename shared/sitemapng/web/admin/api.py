@@ -218,7 +218,7 @@ class Api:
 
 
 def _rule_value(switch: Switch) -> bool | float | None:
-    """On is the absence of a rule: `enabled = true` would overrule the provider for ever."""
+    """Enabling removes the rule, since `enabled = true` would overrule the provider for ever."""
     if switch.option == "enabled":
         return None if switch.value is True else False
     try:

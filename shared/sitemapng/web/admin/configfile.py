@@ -118,7 +118,7 @@ def _replace(old: Snapshot, content: bytes) -> None:
         raise SitemapError(f"{old.path.name} is read-only, so nothing was saved.")
     try:
         with temporary.open("xb") as stream:
-            # Before the content, which may hold passwords.
+            # Set this before writing the content, which may hold passwords.
             with suppress(FileNotFoundError):
                 shutil.copymode(target, temporary)
             stream.write(content)

@@ -1,4 +1,4 @@
-"""A config can run code, so only the page that this start opened may touch it."""
+"""Authenticate requests. A config can run code, so only the page that we opened may touch it."""
 
 import re
 import secrets

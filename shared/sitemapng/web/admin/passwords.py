@@ -1,4 +1,4 @@
-"""Keep passwords from the browser: it gets a mark for each, and may send the mark back."""
+"""Keep passwords from the browser: it gets a placeholder for each, and may send that back."""
 
 import hmac
 import re
@@ -24,14 +24,14 @@ def looks_secret(name: str) -> bool:
 
 
 class Passwords:
-    """The passwords of one config. A mark says nothing about its password without `key`."""
+    """The passwords of one config. A placeholder reveals nothing without `key`."""
 
     def __init__(self, key: bytes) -> None:
         self._key = key
         self._by_mark: dict[str, Any] = {}
 
     def hide(self, options: dict[str, Any], declared: Collection[str] = ()) -> dict[str, Any]:
-        """The options with marks. `declared` are those that their plugin calls secret."""
+        """The options with placeholders. `declared` are those that their plugin calls secret."""
         return {
             name: self._hidden(value, name in declared or looks_secret(name))
             for name, value in options.items()

@@ -1,10 +1,10 @@
-"""The ways in which the admin page says no."""
+"""The errors with which the admin page refuses a request."""
 
 from sitemapng.model.problems import SitemapError
 
 
 class Conflict(SitemapError):
-    """The request rests on a state that has passed."""
+    """The request is based on stale state."""
 
 
 class FieldErrors(SitemapError):

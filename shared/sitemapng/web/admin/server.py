@@ -27,7 +27,7 @@ def serve_admin(config_path: Path, port: int, on_ready: Callable[[str, str], Non
             f"port {port} cannot be used: {os.strerror(error.errno or 0)}. "
             "Choose another, or leave out --port."
         ) from None
-    # A browser fetches the page's modules all at once, which is no news.
+    # A browser fetches the page's modules all at once, so do not warn of a queue.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     with bound:
         server = create_server(

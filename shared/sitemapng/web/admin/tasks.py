@@ -93,7 +93,7 @@ def _changes(
         sitemap = {"sitemap": _shown(old, pipeline.config), "is_new": not old.exists()}
         try:
             found = audit.diff(old if old.exists() else nothing, new / name)
-            retuned = _retuned(old, new / name) if old.exists() else set()
+            retuned = _hints_changed(old, new / name) if old.exists() else set()
         except SitemapError as error:
             return sitemap | {"error": str(error)}
     changed = sorted(retuned.difference(found.added, found.removed).union(found.changed))
@@ -103,7 +103,7 @@ def _changes(
     }
 
 
-def _retuned(old: Path, new: Path) -> set[str]:
+def _hints_changed(old: Path, new: Path) -> set[str]:
     """The URLs whose priority or changefreq differs. `diff` ignores both, as crawlers do."""
     return {url for url, _ in _tunings(old) ^ _tunings(new)}
 

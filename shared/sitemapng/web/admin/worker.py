@@ -1,4 +1,4 @@
-"""The process of one task: an order comes in on stdin, and lines of news go out on stdout."""
+"""The process of one task: it reads an order from stdin, and writes status lines to stdout."""
 
 import os
 import signal

@@ -6,14 +6,14 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-# Work that has taken this long is waited for no more.
+# Stop waiting for work that has run this long.
 PATIENCE_SECONDS = 5.0
 
 log = logging.getLogger("sitemapng.served")
 
 
 class Busy(Exception):
-    """Another request is inside, and this one does not wait for it."""
+    """Another request holds the lock, and this one does not wait for it."""
 
 
 class BuildLock:

@@ -105,7 +105,7 @@ class SiteCache:
 
     @contextmanager
     def _noting(self, needed: frozenset[str]) -> Iterator[None]:
-        """Log a failure, and put off the next try before another request passes the gate."""
+        """Log a failure, and delay the next try before another request takes the lock."""
         try:
             yield
         except Exception as error:
@@ -117,7 +117,7 @@ class SiteCache:
 
 
 class SiteCaches:
-    """A cache for each address. Made-up hosts can fill the room, but push out no site in use."""
+    """A cache for each address. Made-up host names can fill it, but evict no site in use."""
 
     def __init__(
         self, builder_for: Callable[[Address], Builder], max_age: int, clock: Callable[[], float]
