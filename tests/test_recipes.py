@@ -62,7 +62,7 @@ def new_site(folder, generator):
         config = {"mkdocs": "mkdocs.yml", "zensical": "zensical.toml"}[generator]
         files = {config: block(f"{generator}.md", config), "docs/index.md": "A", "docs/b.md": "B"}
         edited, listed = "docs/b.md", ["", "b/"]
-    commit(folder, OLD, files | {"requirements.txt": block(f"{generator}.md", "requirements.txt")})
+    commit(folder, OLD, files | {"requirements.txt": block("index.md", "requirements.txt")})
     commit(folder, NEW, {edited: files[edited] + "\nMore."})
     commit(folder, "2025-05-05T10:00:00Z", {"notes.txt": "No page changes."})
     return {BASE + listed[0]: OLD, BASE + listed[1]: NEW}
@@ -172,15 +172,15 @@ def vercel(generator, origin):
 
 
 def github(generator, origin):
-    run_workflow(block(f"{generator}.md", WORKFLOW), origin, origin.parent / "live")
+    run_workflow(recipe(WORKFLOW, generator), origin, origin.parent / "live")
     return origin.parent / "live"
 
 
 @pytest.mark.parametrize(
     ("page", "title", "schema"),
     [
-        *((f"{name}.md", WORKFLOW, "github-workflows") for name in ("mkdocs", "zensical")),
-        *((f"{name}.md", WORKFLOW, "github-workflows") for name in ("pelican", "ci")),
+        ("hosting.md", WORKFLOW, "github-workflows"),
+        ("ci.md", WORKFLOW, "github-workflows"),
         ("hosting.md", ".gitlab-ci.yml", "gitlab-ci"),
         ("hosting.md", ".readthedocs.yaml", "readthedocs"),
     ],

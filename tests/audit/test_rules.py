@@ -268,8 +268,14 @@ def test_every_rule_is_tested():
 
 def test_the_manual_lists_every_rule_with_its_severity():
     manual = (ROOT / "docs" / "check.md").read_text()
-    rows = re.findall(r"^\| `([a-z-]+)` \| (error|warning|note) ", manual, re.M)
-    assert dict(rows) == {code: rule.severity for code, rule in RULES.items()}
+    tables = re.findall(r"^### (Error|Warning|Note)s\n\n((?:.+\n)+)", manual, re.M)
+    listed = [
+        (code, severity.lower())
+        for severity, table in tables
+        for cell in re.findall(r"^\| (.*?) \|", table, re.M)
+        for code in re.findall(r"`([a-z-]+)`", cell)
+    ]
+    assert sorted(listed) == sorted((code, rule.severity) for code, rule in RULES.items())
 
 
 @pytest.mark.parametrize("date", ["2024", "2024-05"])
