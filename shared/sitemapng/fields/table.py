@@ -66,7 +66,7 @@ ROW_FIELDS = ("url", *(field.name for field in FIELDS))
 XML_FIELDS = {field.name: field.in_xml for field in FIELDS if field.in_xml}
 NAMESPACE = "http://www.sitemaps.org/schemas/sitemap/0.9"
 # The URI of each extension, by its prefix.
-EXTENSIONS = dict(each.namespace for each in XML_FIELDS.values() if each.namespace)
+EXTENSIONS = dict(xml.namespace for xml in XML_FIELDS.values() if xml.namespace)
 
 
 def row_of(entry: Entry) -> dict[str, Any]:
@@ -76,5 +76,5 @@ def row_of(entry: Entry) -> dict[str, Any]:
 
 def row_in(url: Element) -> dict[str, Any]:
     """The fields of a `url` element, as the file spells them."""
-    found = {name: each.read(url) for name, each in XML_FIELDS.items()}
+    found = {name: xml.read(url) for name, xml in XML_FIELDS.items()}
     return {"url": elements.value_of(url, "loc") or ""} | {k: v for k, v in found.items() if v}
