@@ -68,6 +68,11 @@ class SitemapPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         # Keeps MkDocs from copying the raw template. `on_env` removes it, so it is not rendered.
         config.theme.static_templates.add(_BUILT_IN)
 
+    @event_priority(_LAST)
+    def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
+        written = (file for file in files.documentation_pages() if not file.generated_by)
+        self._build.expect(filter(None, (file.abs_src_path for file in written)))
+
     @event_priority(_FIRST)
     def on_pre_page(self, page: Page, /, *, config: MkDocsConfig, files: Files) -> None:
         self._build.start_page()
@@ -88,6 +93,13 @@ class SitemapPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         config.theme.static_templates.discard(_BUILT_IN)
         self._site.add_build(files, config)
         self._build.finish_pages()
+        try:
+            lastmods = self._build.lastmods(self._host(config))
+        except SitemapError as error:
+            raise PluginError(f"sitemapng: {error}") from error
+        for file in files.documentation_pages():
+            if file.page and (lastmod := lastmods.get(file.dest_uri)):
+                self._site.give_date(file.page, lastmod, config if self.options.show_dates else None)
 
     @event_priority(_LAST)
     def on_page_context(

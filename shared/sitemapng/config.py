@@ -99,6 +99,18 @@ class Options(Settings, frozen=True, kw_only=True):
             )
         ),
     ] = None
+    sources: Annotated[
+        dict[str, list[str] | str],
+        Meta(
+            description=(
+                "Further files that date some pages: each URL pattern has a list of files, folders "
+                "or globs."
+            )
+        ),
+    ] = {}
+    show_dates: Annotated[
+        bool, Meta(description="Have the Material theme of MkDocs show each page's date.")
+    ] = False
     max_removed: Annotated[
         str | float,
         Meta(
@@ -185,6 +197,8 @@ class Options(Settings, frozen=True, kw_only=True):
         for name, patterns in self.sections.items():
             check("sections", clean_section, name)
             check(f"sections.{name}", Patterns, patterns)
+        for pattern in self.sources:
+            check("sources", Patterns, pattern)
         for url in self.included_sitemaps:
             check("include_sitemaps", BaseUrl(self.base_url or "http://localhost").resolve, url)
         if self.ledger and self.publish_ledger:

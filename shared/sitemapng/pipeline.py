@@ -165,7 +165,7 @@ class Pipeline:
         config, folder = self.config, self._project.docs if self._project else None
         with ExitStack() as stack:
             head_start = self._head_start or stack.enter_context(closing(HeadStart(config, folder)))
-            yield Dating(config, self.sites.main.base, self._clock, self.problems, head_start)
+            yield Dating(config, self.sites, self._clock, self.problems, head_start)
 
     def _read_folder(self, provider: Any, context: Context) -> Iterable[Entry]:
         # Imported here because only a folder scan needs lxml.

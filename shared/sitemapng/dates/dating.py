@@ -8,28 +8,27 @@ from typing import TYPE_CHECKING
 
 from sitemapng.config import Config
 from sitemapng.dates.head_start import HeadStart
-from sitemapng.dates.history import GitHistory
 from sitemapng.dates.listing_pages import ListingPages
-from sitemapng.dates.page_sources import (
-    NamedSources,
-    has_only_creation_date,
-    sources_of,
-    states_its_date,
-)
+from sitemapng.dates.named_sources import NamedSources
 from sitemapng.model.batch import Batch
 from sitemapng.model.dates import Clock
 from sitemapng.model.display import printable
 from sitemapng.model.entry import Entry
 from sitemapng.model.options import OptionError
 from sitemapng.model.problems import Problems, SitemapError, plural
-from sitemapng.model.urls import BaseUrl
+from sitemapng.sites import Sites
 from sitemapng.storage.partitions import keys_of
-from sitemapng.storage.run import Run
+from sitemapng.storage.run import Run, grouped
 
-# Most builds have no ledger, so its modules are imported on use.
+# Most builds have no ledger, and most lists no source files, so these are imported on use.
 if TYPE_CHECKING:
     from sitemapng.dates.ledger import Ledger, Record
     from sitemapng.dates.ledger_changes import LedgerChanges
+    from sitemapng.dates.page_history import PageHistory
+
+# Pages are compared with their sources in groups, since each group costs a search and some fetches.
+_PAGES_AT_ONCE = 5_000
+_SOURCE_FIELDS = ("source_path", "includes", "source_patterns", "article", "shows")
 
 
 class Dating:
@@ -38,7 +37,7 @@ class Dating:
     def __init__(
         self,
         config: Config,
-        base: BaseUrl,
+        sites: Sites,
         clock: Clock,
         problems: Problems,
         head_start: HeadStart,
@@ -49,48 +48,43 @@ class Dating:
         if config.has_ledger and head_start.ledger is None:
             from sitemapng.dates.ledger_loading import open_ledger
 
-            head_start.ledger = open_ledger(config, base)
+            head_start.ledger = open_ledger(config, sites.main.base)
         self._ledger = head_start.ledger
         self._clock = head_start.clock = head_start.clock or clock
         self._problems = problems
         self._head_start = head_start
-        self._named_sources = NamedSources(config.folder, problems)
-        self._pages: set[str] = set()
-        self._includes: set[str] = set()
-        self._of_posts: set[str] = set()
+        self._built = [str(folder) for folder in (sites.built, *sites.scanned) if folder]
+        self._named_sources = NamedSources(config, sites.main.base, problems)
+        self._has_sources = False
         self._listings = ListingPages()
-        # For each cause, the number of listed pages whose date it hides.
+        # For each cause, the number of listed pages whose date it hides, or may make too new.
         self._obstacles: Counter[str] = Counter()
+        self._doubts: Counter[str] = Counter()
 
     def note(self, batch: Batch) -> None:
-        if batch.columns.keys().isdisjoint(("source_path", "includes", "source_patterns", "shows")):
+        if batch.columns.keys().isdisjoint(_SOURCE_FIELDS) and not self._config.sources:
             return
+        self._has_sources = True
         for row, entry in enumerate(batch.entries()):
-            if entry.source_patterns:
-                self._named_sources.add_to_includes(entry)
-                batch.writable("includes")[row] = entry.includes
-            # With a ledger, git may have to explain a change to a page that states its date.
-            if self._ledger or not states_its_date(entry):
-                self._includes.update(entry.includes)
-                if has_only_creation_date(entry):
-                    self._of_posts.update(sources_of(entry))
-                if entry.source_path:
-                    self._pages.add(entry.source_path)
+            if named := self._named_sources.of(entry):
+                batch.writable("named_sources")[row] = named
             self._listings.note(entry)
 
     def settle(self, run: Run, progress: Callable[[int], None]) -> None:
         """Date the entries, some partitions at a time, and give the run its new ledger."""
-        if not (self._ledger or self._pages or self._includes or self._listings):
+        if not (self._ledger or self._has_sources):
             return
-        history, changes = self._head_start.result(), None
-        history.read(self._pages | self._includes, self._of_posts)
+        from sitemapng.dates.page_history import PageHistory
+
+        head_start, changes = self._head_start, None
+        history = head_start.result()
+        pages = head_start.pages = head_start.pages or PageHistory(self._config, history, self._built)
         if self._ledger:
             from sitemapng.dates.ledger_changes import LedgerChanges
 
-            history.mark_as_pages(self._pages)
-            changes = LedgerChanges(self._ledger, history, self._clock)
+            changes = LedgerChanges(self._ledger, history, pages, self._clock)
             run.ledger = self._ledger.start_new()
-        run.put(self._listings.hold_back(self._dated(run, history, changes, progress)))
+        run.put(self._listings.hold_back(self._dated(run, pages, changes, progress)))
         run.put(self._listings.dated())
         if self._ledger:
             self._ledger.finish_new()
@@ -98,32 +92,48 @@ class Dating:
     def _dated(
         self,
         run: Run,
-        history: GitHistory,
+        pages: "PageHistory",
         changes: "LedgerChanges | None",
         progress: Callable[[int], None],
     ) -> Iterator[Entry]:
         done, ledger = 0, self._ledger
-        for partition, entries in run.partitions(ledger.partitions if ledger else (), remove=True):
-            undated = entries
-            if ledger and changes:
-                keys = keys_of([entry.url for entry in entries], run.base)
-                pages = dict(zip(keys, entries, strict=True))
-                undated = self._apply_ledger(ledger, changes, partition, pages)
-            for entry in undated if self._pages or self._includes else ():
-                self._apply_git(entry, history)
-            yield from entries
-            progress(done := done + len(entries))
+        partitions = run.partitions(ledger.partitions if ledger else (), remove=True)
+        for group in grouped(((each, len(each[1])) for each in partitions), _PAGES_AT_ONCE):
+            if self._has_sources:
+                self._read_history([entry for _, own in group for entry in own], pages)
+            for partition, entries in group:
+                undated = entries
+                if ledger and changes:
+                    keys = keys_of([entry.url for entry in entries], run.base)
+                    by_page = dict(zip(keys, entries, strict=True))
+                    undated = self._apply_ledger(ledger, changes, partition, by_page)
+                for entry in undated if self._has_sources else ():
+                    self._apply_git(entry, pages)
+                yield from entries
+                progress(done := done + len(entries))
 
-    def _apply_git(self, entry: Entry, history: GitHistory) -> None:
-        if states_its_date(entry) or not (entry.source_path or entry.includes):
+    def _read_history(self, entries: list[Entry], pages: "PageHistory") -> None:
+        if scanned := [entry for entry in entries if entry.generated and entry.reason is None]:
+            from sitemapng.dates.generated_pages import check_stated_dates
+
+            check_stated_dates(scanned, pages, self._head_start.result(), self._clock)
+        # With a ledger, git may have to explain a change to a page that states its date.
+        pages.read(entry for entry in entries if self._ledger or not entry.states_its_date)
+        for entry in entries:
+            entry.article = None
+
+    def _apply_git(self, entry: Entry, pages: "PageHistory") -> None:
+        if entry.states_its_date:
             return
-        evidence = history.evidence(entry)
+        evidence = pages.page(entry).evidence
         if commit := evidence.commit:
             self._use(entry, commit.date, commit.words)
-        elif evidence.obstacle:
+        if evidence.doubt:
+            self._doubts[evidence.doubt] += entry.reason is None
+        if evidence.obstacle:
             self._obstacles[evidence.obstacle] += entry.reason is None
-            if entry.lastmod is None:
-                entry.dated_by = "no date was found, because the git history is missing"
+        if entry.lastmod is None:
+            entry.dated_by = pages.page(entry).why_undated
 
     def _apply_ledger(
         self, ledger: "Ledger", changes: "LedgerChanges", partition: int, entries: dict[str, Entry]
@@ -162,6 +172,12 @@ class Dating:
                 )
                 tell = self._problems.warn if self._config.ignore_revs else self._problems.info
                 tell("bad-ignore-revs", message, f"{repository.ignored.path}, line {number}")
+        for doubt, pages in sorted((+self._doubts).items()):
+            message = (
+                f"the last commit dates {plural(pages, 'page')}, even if no reader could see it, "
+                f"because {doubt}"
+            )
+            self._problems.info("no-history", message)
         for obstacle, pages in sorted((+self._obstacles).items()):
             message = f"the last change to {plural(pages, 'page')} is unknown, because {obstacle}"
             if os.environ.get("GITHUB_ACTIONS") == "true":

@@ -1,7 +1,7 @@
-"""Fetch the history that a shallow or treeless clone lacks, without changing the clone.
+"""Fetch the history that a shallow or partial clone lacks, without changing the clone.
 
-The commits and trees go into a temporary repository. Commands in the checkout then borrow its
-objects, and overlook the checkout's list of shallow commits.
+Commits, trees and a few old files go into a temporary repository. Commands in the checkout then
+borrow its objects, and overlook the checkout's list of shallow commits.
 """
 
 import atexit
@@ -12,28 +12,28 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from threading import Lock, Thread
 
 from sitemapng.config import Config
-from sitemapng.dates.git import Git, GitError, environment
+from sitemapng.dates import ci
+from sitemapng.dates.git import Git, GitError, environment, input_file
 from sitemapng.model.problems import plural
 
-_CI_VARIABLES = ("CI", "READTHEDOCS", "TF_BUILD")
 # The settings that say how to reach a remote and how to log in.
 _ACCESS = re.compile(
-    r"(http|credential|url|ssh|protocol|safe)\..*|core\.(sshcommand|gitproxy)"
+    r"(http|credential|url|ssh|protocol|safe)\..*|core\.(sshcommand|gitproxy|askpass)"
     r"|remote\..*\.(url|proxy|proxyauthmethod|uploadpack|vcs)"
 )
 _NEVER_PROMPT = {
     "GIT_TERMINAL_PROMPT": "0",
-    "GIT_ASKPASS": "",
     "SSH_ASKPASS_REQUIRE": "never",
     "GCM_INTERACTIVE": "never",
 }
 _FETCH = (
     "fetch", "--quiet", "--filter=blob:none", "--no-tags", "--no-recurse-submodules",
-    "--no-auto-gc", "--",
+    "--no-auto-gc",
 )  # fmt: skip
 # git's own words are never shown, since a URL or a server's answer in them can hold a token.
 _NO_SUCH_COMMIT = re.compile(rb"not our ref|unadvertised object|couldn't find remote ref")
@@ -59,13 +59,8 @@ class _FetchError(Exception):
     """Its message gives the cause, worded to follow "since"."""
 
 
-def in_ci() -> bool:
-    values = (os.environ.get(name, "").lower() for name in _CI_VARIABLES)
-    return any(value not in ("", "0", "false") for value in values)
-
-
 def is_wanted(config: Config) -> bool:
-    return in_ci() if config.fetch_history == "ci" else config.fetch_history
+    return ci.service() is not None if config.fetch_history == "ci" else config.fetch_history
 
 
 def is_treeless(settings: list[tuple[str, str]]) -> bool:
@@ -78,9 +73,14 @@ class Fetch:
     def __init__(self, checkout: Git, timeout: int) -> None:
         # Why the history is still missing.
         self.failure: str | None = None
+        # The cause is that the remote wants credentials.
+        self.was_refused = False
         self._git = checkout
         self._timeout = timeout
-        self._deadline = time.monotonic() + timeout
+        # All requests together must not take longer than the timeout.
+        self._seconds_left = float(timeout)
+        self._remote = ""
+        self._variables: dict[str, str] = {}
         self._folder: str | None = None
         self._process: subprocess.Popen[bytes] | None = None
         self._cleaner: subprocess.Popen[bytes] | None = None
@@ -96,6 +96,15 @@ class Fetch:
         self._thread.join()
         return self._git
 
+    def add_contents(self, blobs: set[str]) -> None:
+        """Fetch old versions of files. After one failure, it asks for nothing more."""
+        if self.failure is None:
+            with self._noting_failure():
+                self._prepare(min(blobs))
+                arguments = ("-c", "fetch.negotiationAlgorithm=noop", *_FETCH, "--stdin")
+                self._check(self._call(*arguments, "--", self._remote, lines=sorted(blobs)))
+                self._git = Git(self._git.root, {**self._git.variables, **self._borrowing})
+
     def close(self) -> None:
         atexit.unregister(self.close)
         with self._lock:
@@ -109,10 +118,14 @@ class Fetch:
                 self._cleaner.kill()
 
     def _run(self) -> None:
+        with self._noting_failure():
+            if commits := self._missing(self._git.settings()):
+                self._fetch_history(commits)
+
+    @contextmanager
+    def _noting_failure(self) -> Iterator[None]:
         try:
-            settings = self._git.settings()
-            if commits := self._missing(settings):
-                self._git = self._fetch(commits, settings)
+            yield
         except _FetchError as error:
             self.failure = str(error)
         except GitError:
@@ -127,34 +140,49 @@ class Fetch:
         head, is_shallow = git.run("rev-parse", "HEAD", "--is-shallow-repository").split()
         if is_treeless(settings):
             return [head]
-        oldest = git.run("rev-list", "--max-parents=0", head) if is_shallow == "true" else ""
+        oldest = git.run("rev-list", "--max-parents=0", head, "--") if is_shallow == "true" else ""
         return sorted({parent for sha in oldest.split() for parent in git.hidden_parents(sha)})
 
-    def _fetch(self, commits: list[str], settings: list[tuple[str, str]]) -> Git:
-        remote = _remote(self._git, settings)
-        folder = self._make_folder()
-        variables = _variables(folder, settings)
-        sha256 = ["--object-format=sha256"] if len(commits[0]) == 64 else []
-        self._call(variables, "init", "--bare", "--template=", *sha256)
-        complaint = self._call(variables, *_FETCH, remote, *commits)
+    def _fetch_history(self, commits: list[str]) -> None:
+        self._prepare(commits[0])
+        remote = self._remote
+        complaint = self._call(*_FETCH, "--", remote, *commits)
         if complaint and _NO_SUCH_COMMIT.search(complaint):
             # An old server gives out only branches, and no server has a commit made in this job.
-            complaint = self._call(variables, *_FETCH, remote, "+refs/heads/*:refs/heads/*")
-        if complaint and (b"No space left" in complaint or not shutil.disk_usage(folder).free):
-            raise _FetchError(f"the temporary folder {os.path.dirname(folder)} is full")
-        if complaint and _REFUSED.search(complaint):
-            raise _FetchError(
-                f"the remote '{remote}' requires credentials that the clone does not have"
-            )
-        if complaint:
-            raise _FetchError(f"the remote '{remote}' is gone or cannot be reached")
-        borrowed = {"GIT_ALTERNATE_OBJECT_DIRECTORIES": os.path.join(folder, "objects")}
-        whole = Git(self._git.root, borrowed | {"GIT_SHALLOW_FILE": ""})
+            complaint = self._call(*_FETCH, "--", remote, "+refs/heads/*:refs/heads/*")
+        self._check(complaint)
+        whole = Git(self._git.root, self._borrowing | {"GIT_SHALLOW_FILE": ""})
         try:
-            whole.run("rev-list", "--quiet", "HEAD")
+            whole.run("rev-list", "--quiet", "HEAD", "--")
         except GitError:
             raise _FetchError(f"the remote '{remote}' does not have it") from None
-        return whole
+        self._git = whole
+
+    def _prepare(self, any_hash: str) -> None:
+        """Make the temporary repository, with hashes like those of the checkout."""
+        if self._folder is None:
+            settings = self._git.settings()
+            self._remote = _remote(self._git, settings)
+            self._variables = _variables(self._make_folder(), settings)
+            self._variables["GIT_DEFAULT_HASH"] = "sha256" if len(any_hash) == 64 else "sha1"
+            self._call("init", "--bare", "--template=")
+
+    @property
+    def _borrowing(self) -> dict[str, str]:
+        return {"GIT_ALTERNATE_OBJECT_DIRECTORIES": os.path.join(self._folder or "", "objects")}
+
+    def _check(self, complaint: bytes | None) -> None:
+        if complaint is None:
+            return
+        folder, remote = self._folder or "", f"the remote '{self._remote}'"
+        if b"No space left" in complaint or not shutil.disk_usage(folder).free:
+            raise _FetchError(f"the temporary folder {os.path.dirname(folder)} is full")
+        if _REFUSED.search(complaint):
+            self.was_refused = True
+            raise _FetchError(f"{remote} requires credentials that the clone does not have")
+        if _NO_SUCH_COMMIT.search(complaint):
+            raise _FetchError(f"{remote} does not give out single files")
+        raise _FetchError(f"{remote} is gone or cannot be reached")
 
     def _make_folder(self) -> str:
         from tempfile import gettempdir
@@ -173,13 +201,13 @@ class Fetch:
         os.mkdir(self._folder, 0o700)
         return self._folder
 
-    def _call(self, variables: dict[str, str], *arguments: str) -> bytes | None:
+    def _call(self, *arguments: str, lines: Iterable[str] = ()) -> bytes | None:
         """Run git on the temporary repository. If it fails, return what it said."""
         from tempfile import TemporaryFile
 
         cleaner = self._cleaner.stdin if self._cleaner else None
         # Not a pipe, which a shared ssh connection would hold open after git has ended.
-        with TemporaryFile() as complaints:
+        with TemporaryFile() as complaints, input_file(lines) as given:
             with self._lock:
                 if self._closed:
                     raise _FetchError("the run ended first")
@@ -187,19 +215,21 @@ class Fetch:
                 self._process = process = subprocess.Popen(
                     [*(_REPORTING if cleaner else ()), "git", *arguments],
                     cwd=self._git.root,  # A remote's path can be relative.
-                    env=variables,
-                    stdin=subprocess.DEVNULL,
+                    env=self._variables,
+                    stdin=given,
                     stdout=cleaner or subprocess.DEVNULL,
                     stderr=complaints,
                     start_new_session=True,
                 )
+            started = time.monotonic()
             try:
-                failed = process.wait(self._deadline - time.monotonic())
+                failed = process.wait(self._seconds_left)
             except subprocess.TimeoutExpired:
                 self._stop_process()
                 limit = plural(self._timeout, "second")
                 raise _FetchError(f"it took longer than {limit} (fetch_timeout)") from None
             finally:
+                self._seconds_left -= time.monotonic() - started
                 # The number of git's process group may now go to another program.
                 if cleaner:
                     with suppress(OSError):
@@ -238,7 +268,11 @@ def _variables(folder: str, settings: list[tuple[str, str]]) -> dict[str, str]:
             access.append((name, _ONLY_GET % own))
         elif _ACCESS.fullmatch(name) and not name.endswith(".savecookies"):
             access.append((name, value))
-    access += [("credential.interactive", "false"), ("protocol.version", "2")]
+    access.append(("protocol.version", "2"))
+    # Jenkins hands over its token through such a program. Outside CI, it would ask a person.
+    if not (ci.service() and (variables.get("GIT_ASKPASS") or "core.askpass" in dict(settings))):
+        variables["GIT_ASKPASS"] = ""
+        access.append(("credential.interactive", "false"))
     # `settings` hold all of these already, and a header that is sent twice is refused.
     variables.pop("GIT_CONFIG_COUNT", None)
     variables |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}

@@ -1,22 +1,18 @@
-"""Follow files back through one pass over a repository's log, to the commits that date them."""
+"""The changes to a file, newest first, each with the day on which it reached the built branch."""
 
 import os
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import closing
-from itertools import islice
+from contextlib import suppress
+from copy import copy
+from itertools import count, dropwhile, tee
 from typing import NamedTuple
 from unicodedata import normalize
 
 from msgspec import Struct
 
 from sitemapng.dates.git import Commit, FileChange, Git, GitError
-from sitemapng.dates.ignored import IgnoredCommits
-
-# A commit to more pages than this is a migration, and rarely a change that readers care about.
-MAX_PAGES_OF_AN_EDIT = 10
-_PAGE_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd", ".rst", ".adoc", ".asciidoc", ".ipynb")
 
 
 class DatedCommit(NamedTuple):
@@ -31,111 +27,135 @@ class DatedCommit(NamedTuple):
         return f"commit {self.commit[:8]} changed {os.fsencode(self.file).decode(errors='replace')}"
 
 
-class FileHistory(Struct, gc=False):
-    """What the log says of one tracked file."""
+class Change(Struct, frozen=True, gc=False):
+    """One version of a file, which was at `path` then."""
 
-    # Its path in the repository, as git spells it.
-    name: str
-    # Only a post needs `edit` and `added`, which can lie much further back.
-    of_post: bool
-    # The newest commit to change its content.
-    last: DatedCommit | None = None
-    # The newest that edited it and few other pages. The one that added it is no edit.
-    edit: DatedCommit | None = None
-    # When it was added. The file history is followed that far only if there is no edit.
-    added: str | None = None
-    # An ignored commit has changed it since `last`.
-    reformatted: bool = False
+    commit: Commit
+    path: str
+    # The hashes of its contents. The change that added the file has no `old`.
+    old: str | None = None
+    new: str | None = None
+    is_move: bool = False
     # The clone's history ends here: whatever is still unknown is no later than this.
-    cut_at: str | None = None
+    is_cut: bool = False
 
 
-# A path in history and the content that it must have there, to the files that it became.
-WantedBlobs = dict[str, dict[str | None, list[FileHistory]]]
+class FileHistory:
+    """A tracked file's changes. Each is looked for once, when it is first needed."""
+
+    def __init__(self, name: str, changes: Iterator[Change]) -> None:
+        self.name = name
+        (self._changes,) = tee(changes, 1)
+
+    def __iter__(self) -> Iterator[Change]:
+        return copy(self._changes)
+
+    def dated(self, change: Change) -> DatedCommit:
+        return DatedCommit(change.commit.date, self.name, change.commit.sha)
 
 
-def want(wanted: WantedBlobs, path: str, blob: str | None, file_history: FileHistory) -> None:
-    wanted.setdefault(path, {}).setdefault(blob, []).append(file_history)
+class Logs:
+    """The logs of some folders. Close it when done."""
 
+    def __init__(self, git: Git, head: Commit) -> None:
+        self._git, self._head = git, head
+        self._logs: list[_Log] = []
 
-def find_tracked(git: Git, names: set[str]) -> Iterator[tuple[str, str, str]]:
-    """Each of the files that HEAD has, with its path there and its blob."""
-    # macOS can store an accent as two characters where git has one, in a folder's name too.
-    folders = {_ascii_part(folder) for folder in _covering_folders(names)}
-    blobs = {}
-    try:
-        tree = git.run("ls-tree", "-r", "-z", "HEAD", "--", *folders)
-    except GitError:
-        if git.run("rev-list", "-1", "--all"):
-            raise
-        raise GitError(f"{git.root} has no commits yet. Commit your pages to date them.") from None
-    for line in tree.split("\0"):
-        description, _, path = line.partition("\t")
-        blobs[path] = description.rpartition(" ")[2]
-    spellings = {normalize("NFC", path): path for path in blobs}
-    for name in names:
-        if found := name if name in blobs else spellings.get(normalize("NFC", name)):
-            yield name, found, blobs[found]
+    @property
+    def failure(self) -> GitError | None:
+        return next((log.failure for log in self._logs if log.failure), None)
 
+    def cover(self, paths: Iterable[str]) -> None:
+        """One log for many files costs git little more than that of one."""
+        if new := [path for path in paths if not any(log.covers(path) for log in self._logs)]:
+            self._logs.append(_Log(self._git, _covering_folders(new)))
 
-def follow(git: Git, wanted: WantedBlobs, ignored: IgnoredCommits) -> None:
-    """Fill in the file histories. Each leaves `wanted` when it is complete."""
-    folders: list[str] = []
-    # Only a file that was moved in from another folder needs a further pass.
-    while paths := {path for path in wanted if not _is_within(path, folders)}:
-        folders += _covering_folders(paths)
-        # -c shows edits made in a merge, and --full-diff the far end of a rename.
-        with closing(git.log("-c", "-M100%", "--full-diff", "HEAD", "--", *folders)) as commits:
-            for commit in commits:
-                if commit.touches(wanted.keys()):
-                    _step_back(git, commit, wanted, commit.sha in ignored)
-                    if not any(_is_within(path, folders) for path in wanted):
-                        break
-
-
-def _step_back(git: Git, commit: Commit, wanted: WantedBlobs, is_ignored: bool) -> None:
-    is_boundary = not commit.has_parents and git.hidden_parents(commit.sha)
-    date = commit.date
-    for path in wanted.keys() & commit.paths:
-        change = commit.change_to(path)
-        # Another content is a change that a merge threw away.
-        file_histories = wanted[path].pop(change.blob, [])
-        if not wanted[path]:
-            del wanted[path]
-        before = change if change.old_blob else _moved_from(path, commit)
-        for file_history in file_histories:
-            dated = DatedCommit(date, file_history.name, commit.sha)
-            if is_boundary:
-                file_history.cut_at = date
-                continue
+    def changes(self, path: str) -> Iterator[Change]:
+        commits = self._commits(path)
+        while commit := next(commits, None):
+            if not commit.parents and self._git.hidden_parents(commit.sha):
+                yield Change(commit, path, is_cut=True)
+                return
+            change = commit.change_to(path)
+            before = change if change.old_blob else _moved_from(path, commit)
             if before is None:
-                file_history.last, file_history.added = file_history.last or dated, date
-                continue
-            if before.old_blob == change.blob:
-                pass  # Only its name or its mode changed.
-            elif is_ignored:
-                file_history.reformatted |= file_history.last is None
-            else:
-                file_history.last = file_history.last or dated
-                if not file_history.of_post:
-                    continue
-                if before is change and _touches_few_pages(commit, path):
-                    file_history.edit = dated
-                    continue
-            want(wanted, before.old_path, before.old_blob, file_history)
+                yield Change(commit, path, None, change.blob)
+                return
+            if before.old_blob != change.blob:
+                yield Change(commit, path, before.old_blob, change.blob, before is not change)
+            if before.old_path != path:
+                path = before.old_path
+                commits = dropwhile(commit.is_other_than, self._commits(path))
+                next(commits, None)
+        yield Change(self._head, path, is_cut=True)
+
+    def close(self) -> None:
+        for log in self._logs:
+            log.close()
+
+    def _commits(self, path: str) -> Iterator[Commit]:
+        if not any(log.covers(path) for log in self._logs):
+            # The file was moved, and its neighbours are likely to have moved with it.
+            self._logs.append(_Log(self._git, [path.partition("/")[0] if "/" in path else "."]))
+        return next(log for log in self._logs if log.covers(path)).commits_to(path)
+
+
+class _Log:
+    """Git's output is read only as far as a question needs it."""
+
+    def __init__(self, git: Git, folders: list[str]) -> None:
+        self.failure: GitError | None = None
+        self._prefixes = tuple("" if folder == "." else f"{folder}/" for folder in folders)
+        # A merge holds all that it brought in. --full-diff shows the far end of a rename.
+        self._unread = git.log("--first-parent", "-m", "-M100%", "--full-diff", "HEAD", *("--", *folders))
+        self._by_path: defaultdict[str, list[Commit]] = defaultdict(list)
+        self._is_closed = False
+
+    def covers(self, path: str) -> bool:
+        return f"{path}/".startswith(self._prefixes)
+
+    def commits_to(self, path: str) -> Iterator[Commit]:
+        own = self._by_path[path]
+        for number in count():
+            while number == len(own):
+                if not self._read_commit():
+                    return
+            yield own[number]
+
+    def close(self) -> None:
+        self._is_closed = True
+        # A thread that is reading it stops by itself.
+        with suppress(ValueError):
+            self._unread.close()
+
+    def _read_commit(self) -> bool:
+        try:
+            commit = None if self._is_closed else next(self._unread, None)
+        except GitError as error:
+            commit, self.failure = None, error
+        if commit:
+            for path in commit.old_and_new_paths:
+                self._by_path[path].append(commit)
+        return commit is not None
+
+
+def find_tracked(git: Git, names: set[str]) -> dict[str, str]:
+    """For each of the files that HEAD has, its path as git spells it."""
+    # macOS can store an accent as two characters where git has one, in a folder's name too.
+    paths = set(git.files(*{_ascii_part(folder) for folder in _covering_folders(names)}))
+    spellings = {normalize("NFC", path): path for path in paths if not path.isascii()}
+    found = ((n, n if n in paths else spellings.get(normalize("NFC", n))) for n in names)
+    return {name: path for name, path in found if path}
 
 
 def _moved_from(path: str, commit: Commit) -> FileChange | None:
-    """Fetched history has no contents to compare, so a moved and edited file is known by name."""
-    namesakes = commit.removed.get(posixpath.basename(path), ())
+    """Contents are fetched only later, so a file that was moved and edited is known by its name."""
+    parts = path.split("/")[::-1]
+    by_likeness = defaultdict(list)
+    for other in commit.removed.get(posixpath.basename(path), ()):
+        by_likeness[len(posixpath.commonprefix([parts, other.split("/")[::-1]]))].append(other)
+    namesakes = by_likeness[max(by_likeness, default=0)]
     return commit.change_to(namesakes[0]) if len(namesakes) == 1 else None
-
-
-def _touches_few_pages(commit: Commit, path: str) -> bool:
-    """Pages are documents, and files of the same type as the one at `path`."""
-    suffixes = (*_PAGE_SUFFIXES, posixpath.splitext(path)[1] or path)
-    pages = (each for each in commit.paths if each.endswith(suffixes))
-    return next(islice(pages, MAX_PAGES_OF_AN_EDIT, None), None) is None
 
 
 def _covering_folders(paths: Iterable[str]) -> list[str]:
@@ -151,7 +171,3 @@ def _ascii_part(folder: str) -> str:
     while not folder.isascii():
         folder = posixpath.dirname(folder)
     return folder or "."
-
-
-def _is_within(path: str, folders: list[str]) -> bool:
-    return any(path == folder or path.startswith(folder + "/") for folder in folders)

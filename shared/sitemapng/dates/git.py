@@ -1,27 +1,34 @@
 """Run git, and read its log as a stream."""
 
 import os
+import re
 import subprocess
 from collections.abc import Generator, Iterable, Iterator, KeysView, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import IO
 
 from msgspec import Struct
 
+from sitemapng.dates import ci
 from sitemapng.model.dates import from_timestamp
 from sitemapng.model.problems import SitemapError
 
 # A user's settings must not change what is printed, or what counts as a change.
-_GIT = (
-    "git", "--literal-pathspecs", "--no-optional-locks", "-c", "log.follow=false",
-    "-c", "log.showSignature=false", "-c", "color.ui=never", "-c", "diff.relative=false",
+_SETTINGS = (
+    "log.follow=false", "log.showSignature=false", "log.diffMerges=separate", "color.ui=never",
+    "color.diff=never", "diff.relative=false", f"diff.orderFile={os.devnull}",
+    "i18n.logOutputEncoding=UTF-8", "core.fsmonitor=",
 )  # fmt: skip
+_GIT = ("git", "--literal-pathspecs", "--no-optional-locks")
 _LOG = ("log", "-z", "--raw", "--root", "--no-abbrev", "--format=%x00%x01%H %ct %P")
 # No name of a file can look like this, since the field before a name is never empty.
 _BETWEEN_COMMITS = b"\0\0\x01"
-# Inside a git hook, these would point every command at the hook's repository.
-_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY")
+# These would point a command at another repository, as inside a git hook, or change its output.
+_INHERITED = re.compile(
+    r"GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|NAMESPACE|CONFIG|SHALLOW_FILE"
+    r"|\w+_PATHSPECS|DIFF_OPTS|EXTERNAL_DIFF|REDIRECT_\w+|TRACE\w*)"
+)
 # A partial clone would fetch each missing object by itself, and store it in the checkout.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "GIT_FLUSH": "0"}
 
@@ -39,26 +46,26 @@ class FileChange(Struct, gc=False):
 
 
 class Commit:
-    """Most commits touch none of the files in question, so each part is read only on demand."""
+    """One entry of a log."""
 
     def __init__(self, text: str) -> None:
         header, *self._fields = text.split("\0")
-        self.sha, self._seconds, *parents = header.split()
-        self.has_parents = bool(parents)
-
-    def touches(self, paths: KeysView[str]) -> bool:
-        return not paths.isdisjoint(self._fields)
-
-    @property
-    def date(self) -> str:
+        self.sha, seconds, *self.parents = header.split()
         try:
-            return from_timestamp(int(self._seconds))
+            self.date = from_timestamp(int(seconds))
         except (ValueError, OverflowError, OSError):
             raise GitError(f"the commit {self.sha} has no usable date. Run git fsck.") from None
 
     @property
     def paths(self) -> KeysView[str]:
         return self._lines.keys()
+
+    @property
+    def old_and_new_paths(self) -> set[str]:
+        return {old_path for _, old_path in self._lines.values()}.union(self._lines)
+
+    def is_other_than(self, other: "Commit") -> bool:
+        return self.sha != other.sha
 
     def change_to(self, path: str) -> FileChange:
         """A line has each parent's mode and the new one, their blobs likewise, and a status."""
@@ -87,7 +94,18 @@ class Commit:
 
 
 def environment() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    return {name: value for name, value in os.environ.items() if not _INHERITED.fullmatch(name)}
+
+
+@contextmanager
+def input_file(lines: Iterable[str]) -> Iterator[IO[bytes]]:
+    """For a command's input. With a pipe, each side could wait for the other."""
+    from tempfile import TemporaryFile
+
+    with TemporaryFile() as file:
+        file.write("".join(f"{line}\n" for line in lines).encode())
+        file.seek(0)
+        yield file
 
 
 class Git(Struct, frozen=True):
@@ -99,6 +117,32 @@ class Git(Struct, frozen=True):
     def run(self, *arguments: str) -> str:
         with self._running(arguments) as output:
             return os.fsdecode(output.read())
+
+    def files(self, *folders: str) -> list[str]:
+        """The paths that HEAD has in some folders, or in all."""
+        try:
+            tree = self.run("ls-tree", "-r", "-z", "--name-only", "HEAD", "--", *folders)
+        except GitError:
+            if self.run("rev-list", "-1", "--all"):
+                raise
+            message = f"{self.root} has no commits yet. Commit your pages to date them."
+            raise GitError(message) from None
+        return tree.split("\0")[:-1]
+
+    def present(self, blobs: Iterable[str]) -> set[str]:
+        """The hashes whose contents are here. In a partial clone, reading any other is an error."""
+        options = ("--objects", "--no-walk", "--missing=allow-any", "--ignore-missing", "--stdin")
+        with self._running(("rev-list", *options), blobs) as output:
+            return set(output.read().decode().split())
+
+    def contents(self, blobs: Iterable[str]) -> dict[str, bytes]:
+        found = {}
+        with self._running(("cat-file", "--batch", "--buffer"), blobs) as output:
+            for header in output:
+                with suppress(ValueError):
+                    blob, _, size = header.decode().split()
+                    found[blob] = output.read(int(size) + 1)[:-1]
+        return found
 
     def log(self, *arguments: str) -> Generator[Commit, None, None]:
         """Commits, newest first. Closing the generator stops git."""
@@ -116,16 +160,19 @@ class Git(Struct, frozen=True):
         return [line.removeprefix("parent ") for line in headers if line.startswith("parent ")]
 
     @contextmanager
-    def _running(self, arguments: Iterable[str]) -> Iterator[IO[bytes]]:
+    def _running(self, arguments: Iterable[str], lines: Iterable[str] = ()) -> Iterator[IO[bytes]]:
         from tempfile import TemporaryFile
 
-        with TemporaryFile() as complaints:
+        # In a container, the job's user is often not the one who made the checkout.
+        trust = [f"safe.directory={self.root}"] if ci.is_in_workspace(self.root) else []
+        settings = (part for setting in (*_SETTINGS, *trust) for part in ("-c", setting))
+        with TemporaryFile() as complaints, input_file(lines) as given:
             try:
                 process = subprocess.Popen(
-                    [*_GIT, *arguments],
+                    [*_GIT, *settings, *arguments],
                     cwd=self.root,
                     env={**environment(), **_OFFLINE, **self.variables},
-                    stdin=subprocess.DEVNULL,
+                    stdin=given,
                     stdout=subprocess.PIPE,
                     stderr=complaints,
                 )

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from threading import Thread
 from typing import TYPE_CHECKING
@@ -14,10 +15,11 @@ from sitemapng.model.problems import SitemapError
 
 if TYPE_CHECKING:
     from sitemapng.dates.ledger import Ledger
+    from sitemapng.dates.page_history import PageHistory
 
 
 class HeadStart:
-    """Has git fetch history and find dates, on another core, while a host still builds.
+    """Has git fetch and read the history, on another core, while a host still builds.
 
     `folder` holds the site's sources. If its clone is shallow, the fetch starts at once,
     except for the `preview` that a development server builds.
@@ -27,6 +29,7 @@ class HeadStart:
         self._history = GitHistory(config.replace(fetch_history=False) if preview else config)
         self._thread: Thread | None = None
         # A build can date its pages twice, and must get the same dates both times.
+        self.pages: PageHistory | None = None
         self.ledger: Ledger | None = None
         self.clock: Clock | None = None
         # The run itself meets any error again, and reports it.
@@ -39,7 +42,7 @@ class HeadStart:
         wanted, of_posts = ([*map(os.path.abspath, own)] for own in (paths, posts))
         # Done here because in the thread each system call would have to wait for the GIL.
         with suppress(SitemapError, OSError):
-            self._history.locate([*wanted, *of_posts])
+            list(map(self._history.place, (*wanted, *of_posts)))
         arguments = (wanted, of_posts, self._thread)
         self._thread = Thread(target=self._read, args=arguments, daemon=True)
         self._thread.start()
@@ -48,7 +51,11 @@ class HeadStart:
         if earlier:
             earlier.join()
         with suppress(SitemapError, OSError):
-            self._history.read(paths, posts)
+            self._history.look_up((*paths, *posts))
+            # Most posts are followed back to the commit that added them.
+            for own, changes in ((paths, 1), (posts, None)):
+                for _, file in filter(None, map(self._history.tracked, own)):
+                    list(islice(file, changes))
 
     def result(self) -> GitHistory:
         if self._thread:
@@ -56,7 +63,7 @@ class HeadStart:
         return self._history
 
     def close(self) -> None:
-        """Stop the fetch and remove what it fetched."""
+        """Stop git, and remove what it fetched."""
         self._history.close()
         if self.ledger:
             self.ledger.close()

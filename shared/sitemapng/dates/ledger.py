@@ -16,7 +16,7 @@ from sitemapng.storage.partitions import partitions_of
 from sitemapng.storage.spool import Spool, scratch_file
 
 FORMAT = "sitemapng-ledger"
-VERSION = 2
+VERSION = 3
 _HEADER = b'{"format":"%s","version":%d}\n' % (FORMAT.encode(), VERSION)
 # Without a last line, a ledger that was cut off between two records would look whole.
 _END = b'{"end":true}'
@@ -29,7 +29,7 @@ class Record(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
 
     page: str
     added: str
-    # A record from format 1 keeps its hash of the text alone until its page is seen again.
+    # A record from an older format keeps that format's hash until its page is seen again.
     hash: str | None = None
     # The date of the last commit to its sources, when the content was first seen.
     committed: str | None = None
@@ -68,6 +68,8 @@ class Ledger:
     """The stored records by partition, and the file that will replace them."""
 
     def __init__(self) -> None:
+        # The format of the stored records.
+        self.version = VERSION
         # Whether the last deployment is known to have had no page at a URL.
         self.was_absent: Callable[[str], bool] = lambda url: False
         self._old: Spool[int, Record] = Spool(Record)
@@ -76,7 +78,7 @@ class Ledger:
         self._encoder = msgspec.json.Encoder()
 
     def load(self, stream: IO[bytes], name: str) -> None:
-        _check_header(stream.readline(_MAX_LINE_BYTES).removeprefix(_BOM), name)
+        self.version = _version_in(stream.readline(_MAX_LINE_BYTES).removeprefix(_BOM), name)
         for records in _batches(stream, name):
             self._old.scatter(partitions_of([record.page for record in records]), records)
         self._old.flush()
@@ -113,7 +115,7 @@ class Ledger:
         self._old.close()
 
 
-def _check_header(line: bytes, name: str) -> None:
+def _version_in(line: bytes, name: str) -> int:
     if line.lstrip().startswith(b"<") and not line.startswith(b"<<<<<<<"):
         raise NotALedgerError(f"{name} is a web page, not a ledger")
     try:
@@ -127,6 +129,7 @@ def _check_header(line: bytes, name: str) -> None:
             f"{name} has ledger format {header.version}, but this version of sitemapng reads "
             f"formats up to {VERSION}. Upgrade sitemapng. The ledger was left as it is."
         )
+    return header.version
 
 
 def _batches(stream: IO[bytes], name: str) -> Iterator[list[Record]]:

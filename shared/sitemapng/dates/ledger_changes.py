@@ -1,15 +1,14 @@
 """Compare a page with its record in the ledger, and find the date of a change."""
 
-from collections.abc import Iterable
 from functools import cache
 from hashlib import blake2b
 
 from msgspec.structs import replace
 
 from sitemapng.dates.file_history import DatedCommit
-from sitemapng.dates.history import GitHistory
+from sitemapng.dates.history import Evidence, GitHistory
 from sitemapng.dates.ledger import Ledger, Record
-from sitemapng.dates.page_sources import has_only_creation_date, sources_of, states_its_date
+from sitemapng.dates.page_history import PageHistory
 from sitemapng.model.dates import Clock
 from sitemapng.model.entry import Entry
 
@@ -19,9 +18,10 @@ _COMMIT_LENGTH = 12
 class LedgerChanges:
     """Moves a page's date when its content changes, and only then."""
 
-    def __init__(self, ledger: Ledger, history: GitHistory, clock: Clock) -> None:
+    def __init__(self, ledger: Ledger, history: GitHistory, pages: PageHistory, clock: Clock) -> None:
         self._ledger = ledger
         self._history = history
+        self._pages = pages
         self._clock = clock
         self._file_hash = cache(_file_hash)
 
@@ -31,13 +31,13 @@ class LedgerChanges:
         if entry.content_hash is None:
             return self._without_content(entry, old or Record(page, added))
         new = Record(page, added, hash=entry.content_hash, stated=entry.lastmod)
-        if entry.source_path or entry.includes:
+        if self._paths(entry):
             self._describe_sources(entry, new)
             old = old or self._before_renaming(entry, new)
         if old is None or old.hash is None:
             self._date_as_git_does(entry, new)
             new.committed = new.committed or (old.committed if old else None)
-        elif old.hash == new.hash:
+        elif old.hash in (new.hash, entry.numbered_hash) or self._has_only_new_numbers(entry, old):
             self._keep(entry, old, new)
         elif _has_hash_of_format_1(entry, old, new):
             self._keep(entry, old, new)
@@ -56,52 +56,55 @@ class LedgerChanges:
         """The evidence for a record's date. It stores no file's name, since it may be public."""
         if record.commit is None:
             return "the ledger recorded a change to its content" if record.changed else "the ledger"
-        file_histories = filter(None, map(self._history.file_history, sources_of(entry)))
-        commits = [
-            dated
-            for file_history in file_histories
-            for dated in (file_history.last, file_history.edit)
-            if dated
-        ]
-        if own := [dated for dated in commits if dated.commit.startswith(record.commit)]:
-            return f"{max(own).words}, according to the ledger"
+        for evidence in (self._pages.page(entry).evidence, self._last_change(entry)):
+            if evidence.commit and evidence.commit.commit.startswith(record.commit):
+                return f"{evidence.commit.words}, according to the ledger"
         return f"commit {record.commit[:8]} changed its content, according to the ledger"
 
+    def _paths(self, entry: Entry) -> list[str]:
+        """Its known sources, and those that a search has found."""
+        return [*entry.source_paths, *(source.path for source in self._pages.page(entry).sources)]
+
+    def _last_change(self, entry: Entry) -> Evidence:
+        return self._history.last_change(source.path for source in self._pages.page(entry).sources)
+
     def _describe_sources(self, entry: Entry, new: Record) -> None:
-        new.source = entry.source_path and self._file_hash(entry.source_path)
-        if tracked := [path for path in entry.includes if self._history.file_history(path)]:
+        own = self._pages.page(entry).own_path if entry.generated else entry.source_path
+        new.source = own and self._file_hash(own)
+        if tracked := set(filter(self._history.tracked, (*entry.includes, *entry.named_sources))):
             hashes = sorted(filter(None, map(self._file_hash, tracked)))
             new.includes = _digest(" ".join(hashes).encode())
-        if place := self._history.find(entry.source_path):
-            new.head = place[0].head.commit[:_COMMIT_LENGTH]
+        if repository := self._history.readable_repository(entry.source_path):
+            new.head = repository.head.sha[:_COMMIT_LENGTH]
 
     def _without_content(self, entry: Entry, record: Record) -> Record:
         """A row or a listing has no content to compare, but its git date is worth keeping."""
-        if record.hash is None and (entry.source_path or entry.includes):
+        if record.hash is None and entry.source_paths:
             self._date_as_git_does(entry, record)
         return record
 
     def _date_as_git_does(self, entry: Entry, record: Record) -> None:
         """Only if the commits hold the sources as they are, and the history is there."""
-        paths = sources_of(entry)
-        if not paths or self._is_uncommitted(paths):
+        evidence = self._pages.page(entry).evidence
+        if evidence.obstacle or not self._paths(entry) or self._is_uncommitted(entry):
             return
-        last = self._history.last_change(paths).commit
-        if has_only_creation_date(entry):
-            evidence = self._history.evidence(entry)
-            if evidence.obstacle:
-                return
-            if evidence.commit and last:
-                record.committed = last.date
-                _set_changed(record, evidence.commit)
-                return
+        last = self._last_change(entry).commit if entry.has_only_creation_date else evidence.commit
         if last:
             record.committed, record.commit = last.date, last.commit[:_COMMIT_LENGTH]
+        if entry.has_only_creation_date and evidence.commit:
+            _set_changed(record, evidence.commit)
+
+    def _has_only_new_numbers(self, entry: Entry, old: Record) -> bool:
+        """Format 2's hash changes with a listing's line numbers, so only git can tell."""
+        if self._ledger.version != 2 or entry.numbered_hash is None:
+            return False
+        commit = self._pages.page(entry).evidence.commit
+        return bool(commit and commit.date <= (old.date or "")) and not self._is_uncommitted(entry)
 
     def _keep(self, entry: Entry, old: Record, new: Record) -> None:
         new.committed, new.changed, new.commit = old.committed, old.changed, old.commit
         new.appeared, new.head = old.appeared, old.head
-        if new.source and new.stated != old.stated and states_its_date(entry):
+        if new.source and new.stated != old.stated and entry.states_its_date:
             # The author has now said when this content was last changed.
             new.changed = new.commit = None
         if not (new.committed or new.changed):
@@ -109,17 +112,18 @@ class LedgerChanges:
 
     def _migrate(self, entry: Entry, old: Record, new: Record) -> None:
         """Format 1 dated a page by its own file alone, which its other sources can show too old."""
-        if not entry.includes or states_its_date(entry):
+        if not (entry.includes or entry.named_sources) or entry.states_its_date:
             return
-        evidence = self._history.evidence(entry, entry.includes)
-        if evidence.commit and evidence.commit.date > (new.date or ""):
-            _set_changed(new, evidence.commit)
+        page = self._pages.page(entry)
+        evidence, others = page.evidence, [s.file.name for s in page.sources if not s.is_own]
+        if (commit := evidence.commit) and commit.file in others and commit.date > (new.date or ""):
+            _set_changed(new, commit)
         elif evidence.obstacle:
             new.hash = old.hash  # A build with the history will finish this.
 
     def _before_renaming(self, entry: Entry, new: Record) -> Record | None:
         """Where git cannot date a page that is new, the ledger may know it by another URL."""
-        evidence = self._history.evidence(entry)
+        evidence = self._pages.page(entry).evidence
         if not evidence.obstacle:
             return None
         if (old := self._ledger.record_like(new)) is not None:
@@ -135,22 +139,22 @@ class LedgerChanges:
         earlier = DatedCommit(old.date or "", "", old.commit or "")
         now = DatedCommit(self._clock.stamp, "", "")
         cause = min(self._cause(entry, old, new) or now, now)
-        place = self._history.find(entry.source_path)
+        repository = self._history.readable_repository(entry.source_path)
         # A date never goes back, unless an older version of the site is being built.
-        if earlier.date > cause.date and not (place and earlier.date > place[0].head.date):
+        if earlier.date > cause.date and not (repository and earlier.date > repository.head.date):
             cause = earlier
         _set_changed(new, cause)
 
     def _cause(self, entry: Entry, old: Record, new: Record) -> DatedCommit | None:
-        paths = sources_of(entry)
-        if not paths or self._is_uncommitted(paths):
+        page = self._pages.page(entry)
+        if not self._paths(entry) or self._is_uncommitted(entry):
             return None
+        if (visible := page.evidence.commit) and visible.date > (old.date or ""):
+            return visible
         if not _has_same_sources(old, new):
-            file_histories = list(filter(None, map(self._history.file_history, paths)))
-            is_ignored = any(file_history.reformatted for file_history in file_histories)
-            last = self._history.last_change(paths)
-            if is_ignored and has_only_creation_date(entry):
-                last = self._history.evidence(entry)
+            last_changes = ((each.repository, next(iter(each.file))) for each in page.sources)
+            is_ignored = any(own.is_ignored(change) for own, change in last_changes)
+            last = page.evidence if is_ignored else self._last_change(entry)
             dated = last.commit or DatedCommit(last.cut_at or "", "", "")
             if (
                 is_ignored
@@ -158,18 +162,12 @@ class LedgerChanges:
                 or (dated.date and new.source != old.source)
             ):
                 return dated
-        place = self._history.find(entry.source_path)
-        return place[0].outside_change(old.head) if place else None
+        repository = self._history.readable_repository(entry.source_path)
+        return repository and repository.outside_change(old.head)
 
-    def _is_uncommitted(self, paths: Iterable[str]) -> bool:
-        places = filter(None, map(self._history.find, paths))
-        file_histories = (
-            (repository, repository.file_histories.get(name)) for repository, name in places
-        )
-        return any(
-            file_history and file_history.name in repository.uncommitted
-            for repository, file_history in file_histories
-        )
+    def _is_uncommitted(self, entry: Entry) -> bool:
+        tracked = filter(None, map(self._history.tracked, self._paths(entry)))
+        return any(file.name in repository.uncommitted for repository, file in tracked)
 
 
 def _set_changed(record: Record, dated: DatedCommit) -> None:

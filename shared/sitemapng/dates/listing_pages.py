@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
-from sitemapng.dates.page_sources import states_its_date
 from sitemapng.model.entry import Entry
 from sitemapng.model.spellings import identity
 
@@ -31,7 +30,7 @@ class ListingPages:
             if self._shown and (same := identity(entry.url)) in self._shown:
                 self._shown[same] = entry
             # A date without `dated_by` was stated by the author, so keep it.
-            if entry.shows and (entry.dated_by or not states_its_date(entry)):
+            if entry.shows and (entry.dated_by or not entry.states_its_date):
                 self._held.append(entry)
             else:
                 yield entry

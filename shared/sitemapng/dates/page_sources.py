@@ -1,58 +1,171 @@
-"""The files that a page is made of."""
+"""The tracked files that a page is made of, and how much of each it shows."""
 
 import os
-from collections.abc import Iterator
-from pathlib import Path
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from functools import cache, cached_property, lru_cache
 
+from sitemapng.config import Config
+from sitemapng.dates.excerpts import DATA_SUFFIXES
+from sitemapng.dates.history import Evidence, GitHistory, TrackedFile
+from sitemapng.dates.repository import Repository
+from sitemapng.dates.text_search import FEWEST_RUNS, PASSAGE_RUN, TextSearch, read_text
+from sitemapng.dates.words import PageText, Run, runs_of, words_of
 from sitemapng.model.entry import Entry
-from sitemapng.model.problems import Problems
+
+# Links and markup break up the words of a file, also where a page shows all of it.
+_SHARE_OF_A_WHOLE_FILE = 0.7
+# A renderer adds a word or two of its own, such as "Note".
+_FEWEST_BORROWED_WORDS = 3
 
 
-def sources_of(entry: Entry) -> tuple[str, ...]:
-    return (entry.source_path, *entry.includes) if entry.source_path else entry.includes
+def key_of(entry: Entry) -> object:
+    return entry.filename, entry.source_paths, entry.has_only_creation_date and entry.created
 
 
-def has_only_creation_date(entry: Entry) -> bool:
-    return entry.created is not None and entry.created == entry.lastmod
+class Source:
+    """One tracked file of one page."""
+
+    def __init__(
+        self, path: str, tracked: TrackedFile, *, is_own: bool = False, is_excerpt: bool = False
+    ) -> None:
+        self.path = path
+        self.repository, self.file = tracked
+        self.is_own = is_own
+        # The page shows only a part of it.
+        self.is_excerpt = is_excerpt
+        # It is the page's HTML, as a generator wrote it.
+        self.is_build = False
+
+    @cached_property
+    def is_text(self) -> bool:
+        return read_text(self.path) is not None
 
 
-def states_its_date(entry: Entry) -> bool:
-    """A post's creation date does not count, because a later edit overrides it."""
-    return entry.lastmod is not None and entry.lastmod != entry.created
+class Page:
+    """What is found out about an entry."""
+
+    def __init__(self, entry: Entry) -> None:
+        self.entry, self.article = entry, entry.article
+        self.known_paths = entry.source_paths
+        self.created = entry.created if entry.has_only_creation_date else None
+        self.repositories: list[Repository] = []
+        self.own_path: str | None = None
+        self.sources: list[Source] = []
+        # Kept only while an excerpt must be compared with it.
+        self.text: PageText | None = None
+        self.evidence = Evidence()
+
+    @property
+    def why_undated(self) -> str | None:
+        if self.evidence.commit:
+            return "the commit that last changed it is dated in the future"
+        if self.evidence.obstacle:
+            return f"its git history is missing, because {self.evidence.obstacle}"
+        if self.sources:
+            return "git has only a build of it, and no change"
+        if self.known_paths and not self.repositories:
+            return "it is not in a git repository"
+        if self.entry.filename:
+            return "no tracked file was found to be its source. Name one in the option 'sources'"
+        return "git does not track its source" if self.known_paths else None
 
 
-def is_storable_file(path: str) -> bool:
-    """A file's name need not be UTF-8, but all that an entry holds must be."""
-    return os.path.isfile(path) and path.encode(errors="ignore").decode() == path
+class SourceFinder:
+    def __init__(self, config: Config, history: GitHistory, built: Collection[str]) -> None:
+        self._history = history
+        self._project = str(config.folder)
+        self._search = cache(lambda repository: TextSearch(repository, self._project, built))
+        # Many pages can show one module.
+        self._words = lru_cache(256)(lambda path: words_of(read_text(path) or ""))
+
+    def find(self, pages: list[Page]) -> None:
+        history = self._history
+        history.look_up(path for page in pages for path in page.known_paths)
+        passages: defaultdict[Repository, dict[Page, set[Run]]] = defaultdict(dict)
+        for page in pages:
+            places = filter(None, map(history.place, page.known_paths))
+            page.repositories = list(dict.fromkeys(repository for repository, _ in places))
+            if (runs := self._read(page)) and (repository := self._home(page)):
+                passages[repository][page] = runs
+        history.mark_as_pages(page.own_path for page in pages if page.own_path)
+        found = defaultdict(list)
+        for repository, own in passages.items():
+            for page, path in self._search(repository).sources_of(_particular(own, len(pages))):
+                found[page].append(path)
+        history.look_up(path for p in pages for path in (p.own_path, *found[p]) if path)
+        for page in pages:
+            self._add_sources(page, found[page])
+
+    def _home(self, page: Page) -> Repository | None:
+        """A generated page's file can lie in a temporary folder."""
+        history = self._history
+        own = history.readable_repository(page.entry.source_path)
+        return own or history.readable_repository(f"{self._project}/-")
+
+    def _read(self, page: Page) -> set[Run]:
+        """Find its own file. Return the runs of its words that its known sources lack."""
+        entry, tracked = page.entry, self._history.tracked
+        if tracked(entry.source_path) and not entry.generated:
+            page.own_path = entry.source_path
+            # A listing has the dates of what it shows, and a post is written in its own file.
+            if entry.shows or entry.scanned or page.created:
+                return set()
+        if not page.article or entry.shows or not (home := self._home(page)):
+            return set()
+        text = PageText(page.article)
+        page.own_path = page.own_path or self._search(home).file_of(entry.filename or "", text)
+        paths = filter(None, (page.own_path, *filter(tracked, entry.includes)))
+        known = list(map(self._words, paths))
+        if page.own_path and len(text.borrowed.difference(*known)) < _FEWEST_BORROWED_WORDS:
+            return set()
+        return _passages(text.words, known)
+
+    def _add_sources(self, page: Page, found: list[str]) -> None:
+        entry, tracked = page.entry, self._history.tracked
+        if page.own_path and (own := tracked(page.own_path)):
+            page.sources.append(Source(page.own_path, own, is_own=True))
+        page.sources += [Source(p, file) for p in entry.named_sources if (file := tracked(p))]
+        others = [path for path in (*entry.includes, *found) if path not in entry.named_sources]
+        if others and page.article is not None:
+            page.text = PageText(page.article)
+            page.text.borrowed.difference_update(self._words(page.own_path or ""))
+        for path in others:
+            if (file := tracked(path)) and (source := self._as_shown(page, Source(path, file))):
+                page.sources.append(source)
+        if not page.sources and entry.source_path and (built := tracked(entry.source_path)):
+            page.sources.append(Source(entry.source_path, built, is_own=True))
+            page.sources[0].is_build = True
+
+    def _as_shown(self, page: Page, source: Source) -> Source | None:
+        """None for a file that was only read."""
+        if page.text is None or not (words := self._words(source.path)):
+            return source
+        runs = set(runs_of(words))
+        shown = len(runs & page.text.runs)
+        if shown > _SHARE_OF_A_WHOLE_FILE * len(runs):
+            return source
+        is_data = source.path.lower().endswith(DATA_SUFFIXES)
+        has_words = not page.text.borrowed.isdisjoint(words)
+        if shown or (has_words and (is_data or source.path.endswith(".py"))):
+            source.is_excerpt = True
+            return source
+        # Nothing tells which part of it is shown, as of a diagram's source or of a short macro.
+        is_named = os.path.basename(source.path) in (read_text(page.own_path or "") or "")
+        return source if has_words or is_named else None
 
 
-class NamedSources:
-    """Finds the files that `sitemap.sources` names. Many pages can share one pattern."""
+def _passages(words: list[bytes], known: list[list[bytes]]) -> set[Run]:
+    """The runs of `words` that lie outside all that the `known` texts have."""
+    short = set().union(*(runs_of(each, 3) for each in known))
+    is_known = list(map(short.__contains__, runs_of(words, 3)))
+    runs = zip(runs_of(words, PASSAGE_RUN), is_known, is_known[2:], strict=False)
+    found = {run for run, at_start, at_end in runs if not (at_start or at_end)}
+    return found if len(found) >= FEWEST_RUNS else set()
 
-    def __init__(self, folder: Path, problems: Problems) -> None:
-        self._folder = folder
-        self._problems = problems
-        self._found: dict[str, list[str]] = {}
 
-    def add_to_includes(self, entry: Entry) -> None:
-        paths = set(entry.includes)
-        for pattern in entry.source_patterns:
-            if pattern not in self._found:
-                self._found[pattern] = list(self._files(pattern.replace("\\", "/")))
-            if not self._found[pattern]:
-                message = f"sitemap.sources: '{pattern}' matches no file in {self._folder}"
-                self._problems.warn("no-such-source", message, entry.origin)
-            paths.update(self._found[pattern])
-        entry.includes, entry.source_patterns = tuple(sorted(paths - {entry.source_path})), ()
-
-    def _files(self, pattern: str) -> Iterator[str]:
-        from glob import escape, glob
-
-        # As in .gitignore, a leading slash stands for the project's folder.
-        pattern = pattern.lstrip("/")
-        if os.path.exists(self._folder / pattern):
-            pattern = escape(pattern)
-        for wanted in (pattern, f"{pattern}/**"):
-            for name in glob(wanted, root_dir=self._folder, recursive=True) if pattern else ():
-                if is_storable_file(path := os.path.normpath(self._folder / name)):
-                    yield path
+def _particular(passages: dict[Page, set[Run]], pages: int) -> dict[Page, set[Run]]:
+    """What most pages show belongs to the theme."""
+    counts = Counter(run for runs in passages.values() for run in runs)
+    common = {run for run, count in counts.items() if count > max(pages / 2, 2)}
+    return {page: runs - common for page, runs in passages.items()}

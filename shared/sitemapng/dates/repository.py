@@ -1,26 +1,16 @@
 """One git checkout: the history of its files, and what keeps that from being known."""
 
 import os
+from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from functools import cached_property
-from itertools import chain
 from pathlib import Path
 
 from sitemapng.config import Config
-from sitemapng.dates import fetch
-from sitemapng.dates.file_history import (
-    DatedCommit,
-    FileHistory,
-    WantedBlobs,
-    find_tracked,
-    follow,
-    want,
-)
-from sitemapng.dates.git import Git, GitError
+from sitemapng.dates import ci, fetch
+from sitemapng.dates.file_history import Change, DatedCommit, FileHistory, Logs, find_tracked
+from sitemapng.dates.git import Commit, Git, GitError
 from sitemapng.dates.ignored import DEFAULT_NAME, IgnoredCommits
-from sitemapng.model.dates import from_timestamp
-
-_CLONE_IN_FULL = "all history (fetch-depth: 0 on GitHub Actions, GIT_DEPTH: 0 on GitLab)"
 
 
 def root_of(folder: str | Path) -> str | None:
@@ -46,9 +36,11 @@ def name_in(root: str, real_path: str) -> str:
 
 
 class Repository:
-    """Files are named by their paths from the root."""
+    """Files are named by their paths from the root. Close it when done."""
 
     def __init__(self, root: str, config: Config) -> None:
+        self.root = root
+        self.checkout = Git(root)
         self.file_histories: dict[str, FileHistory] = {}
         # The files that are pages, and not only part of one.
         self.pages: set[str] = set()
@@ -57,86 +49,92 @@ class Repository:
         # A submodule has its own list.
         named = config.ignore_revs if root_of(config.folder) in (root, None) else None
         self.ignored = IgnoredCommits(named or Path(root, DEFAULT_NAME))
-        self._checkout = Git(root)
-        self._asked: dict[str, bool] = {}
-        self._lack = "is shallow"
+        self._asked: set[str] = set()
         self._ledger = config.ledger and name_in(root, os.path.realpath(config.ledger))
         self._outside_changes: dict[str | None, DatedCommit | None] = {}
         self._config = config
         self._fetch: fetch.Fetch | None = None
+        self._logs: Logs | None = None
+        self._uncovered: list[str] = []
         self._closed = False
-        self._wanted: WantedBlobs = {}
 
     def start_fetch(self) -> None:
         if self._fetch is None and not self._closed and fetch.is_wanted(self._config):
-            self._fetch = fetch.Fetch(self._checkout, self._config.fetch_timeout)
+            self._fetch = fetch.Fetch(self.checkout, self._config.fetch_timeout)
 
     def close(self) -> None:
         self._closed = True
-        if self._fetch:
-            self._fetch.close()
+        for each in filter(None, (self._logs, self._fetch)):
+            each.close()
 
     @property
     def _git(self) -> Git:
         self.start_fetch()
-        return self._fetch.result() if self._fetch else self._checkout
+        return self._fetch.result() if self._fetch else self.checkout
 
-    def look_up(self, names: dict[str, bool]) -> None:
-        """Find out which files are tracked. Each name comes with whether it belongs to a post."""
-        new = {
-            name: of_post
-            for name, of_post in names.items()
-            if name not in self._asked or (of_post and not self._asked[name])
-        }
-        if self.error or not new:
+    def look_up(self, names: Iterable[str]) -> None:
+        """Give each of the files that is tracked its `FileHistory`."""
+        if self.error or not (new := set(names) - self._asked):
             return
+        self._asked |= new
         try:
-            for name, path, blob in find_tracked(self._checkout, set(new)):
-                self.file_histories[name] = FileHistory(path, new[name])
-                want(self._wanted, path, blob, self.file_histories[name])
+            for name, path in find_tracked(self.checkout, new).items():
+                self.file_histories[name] = FileHistory(path, self._changes(path))
+                self._uncovered.append(path)
+                self.start_fetch()
         except GitError as error:
             self.error = str(error)
-        self._asked |= new
-        if self._wanted:
-            self.start_fetch()
 
-    def read_histories(self) -> None:
-        """Fill in the file histories of the files that were looked up."""
-        try:
-            if self._wanted:
-                follow(self._git, self._wanted, self.ignored)
-        except GitError as error:
-            if fetch.is_treeless(self._checkout.settings()):
-                self._lack = "is treeless (--filter=tree:0)"
-                for blobs in self._wanted.values():
-                    for file_history in chain.from_iterable(blobs.values()):
-                        file_history.cut_at = self.head.date
-            else:
-                self.error = str(error)
-        self._wanted = {}
+    def _changes(self, path: str) -> Iterator[Change]:
+        self._logs = self._logs or Logs(self._git, self.head)
+        self._logs.cover(self._uncovered)
+        self._uncovered.clear()
+        yield from self._logs.changes(path)
 
-    @property
+    def is_ignored(self, change: Change) -> bool:
+        """Whether it comes from ignored commits alone. The file's first version never does."""
+        return change.old is not None and self.ignored.made(change, self._git)
+
+    def obtain(self, blobs: set[str]) -> set[str]:
+        """Fetch the contents that the clone lacks. Return the hashes of those that are there."""
+        present = self._git.present(blobs)
+        if self._fetch and present != blobs:
+            self._fetch.add_contents(blobs - present)
+            return self._git.present(blobs)
+        return present
+
+    def contents(self, blobs: Iterable[str]) -> dict[str, bytes]:
+        return self._git.contents(blobs)
+
+    @cached_property
     def why_cut(self) -> str:
         """Why a file history ends early, and the fix."""
-        clone = f"the git clone {self._checkout.root} {self._lack}"
+        if fetch.is_treeless(self.checkout.settings()):
+            return self.why_missing("is treeless (--filter=tree:0)", "its history")
+        if self._logs and self._logs.failure:
+            return str(self._logs.failure)
+        return self.why_missing("is shallow", "its history")
+
+    def why_missing(self, lack: str, wanted: str) -> str:
+        clone, service = f"the git clone {self.root} {lack}", ci.service() or ci.Service()
         if self._fetch is None:
-            return f"{clone}. Build with fetch_history set to true, or clone {_CLONE_IN_FULL}."
+            return f"{clone}. Build with fetch_history set to true, or {service.full_clone}."
+        fix = (self._fetch.was_refused and service.credentials) or service.full_clone
         return (
-            f"{clone}, and fetching its history failed: "
+            f"{clone}, and fetching {wanted} failed: "
             f"{self._fetch.failure or 'the remote does not have it'}. "
-            f"Clone {_CLONE_IN_FULL}, or set publish_ledger."
+            f"To fix that, {fix}, or set publish_ledger."
         )
 
     @cached_property
-    def head(self) -> DatedCommit:
-        seconds, sha = self._checkout.run("rev-list", "-1", "--timestamp", "HEAD").split()
-        return DatedCommit(from_timestamp(int(seconds)), "", sha)
+    def head(self) -> Commit:
+        return Commit(self.checkout.run("log", "-1", "--format=%H %ct", "HEAD", "--"))
 
     @cached_property
     def uncommitted(self) -> set[str]:
         """Tracked files with changes that no commit holds."""
         options = ("--porcelain", "-z", "--no-renames", "-uno", "--ignore-submodules")
-        lines = self._checkout.run("status", *options).split("\0")
+        lines = self.checkout.run("status", *options).split("\0")
         # A file whose name has another Unicode form than git's shows as deleted.
         return {line[3:] for line in lines if line and "D" not in line[:2]} - {self._ledger}
 
@@ -154,7 +152,8 @@ class Repository:
 
     def _find_outside_change(self, since: str | None) -> DatedCommit | None:
         of_a_page = None
-        with closing(self._git.log("--first-parent", "-m", "--no-renames", "HEAD")) as commits:
+        log = self._git.log("--first-parent", "-m", "--no-renames", "HEAD", "--")
+        with closing(log) as commits:
             for commit in commits:
                 if since and commit.sha.startswith(since):
                     break

@@ -12,7 +12,7 @@ from types import FrameType
 from typing import Any
 
 from sitemapng.config import Config
-from sitemapng.dates.page_sources import is_storable_file
+from sitemapng.dates.named_sources import is_storable_file
 from sitemapng.dates.repository import root_of
 from sitemapng.model.problems import Problems
 

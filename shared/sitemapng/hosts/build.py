@@ -38,6 +38,10 @@ class Build:
         self._pages: dict[Hashable, tuple[str | Path | None, bool]] = {}
         self._has_started = False
 
+    def expect(self, source_paths: Iterable[str | Path]) -> None:
+        """Have git start on these files while the pages are rendered."""
+        self._head_start.expect(source_paths)
+
     def start_page(self) -> None:
         """Call it before you render a page's own text, in the same thread."""
         self._has_started = True

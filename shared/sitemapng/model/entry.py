@@ -96,6 +96,29 @@ class Entry(Struct, array_like=True, omit_defaults=True, gc=False):
     ruled: dict[str, int] | None = None
     # The folder whose generator left this page out of its own sitemap.
     omitted_in: str | None = None
+    # The files that `source_patterns` and the option `sources` name.
+    named_sources: tuple[str, ...] = ()
+    # The HTML of the author's part, until the page is dated.
+    article: str | None = None
+    # A scan found it, so `source_path` is the page's own file. A generator may have written that.
+    scanned: bool = False
+    generated: bool = False
+    # A hash of the content with its line numbers, by which ledgers of format 2 know the page.
+    numbered_hash: str | None = None
+
+    @property
+    def source_paths(self) -> tuple[str, ...]:
+        """The files that are known to be its sources, before any search."""
+        return (*filter(None, [self.source_path]), *self.includes, *self.named_sources)
+
+    @property
+    def has_only_creation_date(self) -> bool:
+        return self.created is not None and self.created == self.lastmod
+
+    @property
+    def states_its_date(self) -> bool:
+        """A post's creation date does not count, because a later edit overrides it."""
+        return self.lastmod is not None and self.lastmod != self.created
 
     @property
     def origin(self) -> str:
@@ -117,4 +140,4 @@ class Entry(Struct, array_like=True, omit_defaults=True, gc=False):
 
     def explain_date(self) -> str:
         """Where `lastmod` came from, for people."""
-        return self.dated_by or ("stated by its source" if self.lastmod else "no date was found")
+        return self.dated_by or ("stated by its source" if self.lastmod else "its source states none")

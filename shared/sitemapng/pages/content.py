@@ -1,6 +1,7 @@
 """The main content of a page: the part that its author wrote."""
 
 import re
+from typing import Any
 
 from lxml import etree
 
@@ -26,6 +27,8 @@ _FURNITURE_TAGS = ("script", "style", "template", "nav", "footer")
 _FURNITURE_CLASS = re.compile(
     "headerlink|md-source-file|md-sidebar|md-feedback|git-revision-date|emoji"
 )
+# The classes of Pygments, Hugo and Jekyll for the line numbers of a listing.
+_LINE_NUMBERS = {"linenos", "lineno", "linenos special", "ln", "lnt"}
 _CLASSES = etree.XPath("descendant::*/@class")
 # Where a script loads images late, `src` holds only a placeholder.
 _SOURCE_ATTRIBUTES = ("data-src", "data-lazy-src", "data-original", "data-srcset", "src", "srcset")
@@ -54,19 +57,20 @@ def describe_page(entry: Entry, page: Element, base: str, *, images: bool) -> No
 
 def describe_content(entry: Entry, content: Element, base: str, *, images: bool) -> None:
     """Set the content's hashes and, on request, its images. This edits `content`."""
-    for element in _furniture(content):
+    classes = _CLASSES(content)
+    for element in _furniture(content, classes):
         element.clear(keep_tail=True)
     if images:
         sources = (link_from(base, _image_source(image)) for image in content.iter("img"))
         entry.images = tuple(dict.fromkeys(filter(None, sources)))[:MAX_IMAGES]
-    hash_content(entry, content)
+    hash_content(entry, content, [each.getparent() for each in classes if each in _LINE_NUMBERS])
 
 
-def _furniture(content: Element) -> list[Element]:
+def _furniture(content: Element, classes: list[Any]) -> list[Element]:
     found = list(content.iterdescendants(_FURNITURE_TAGS))
     if content.tag == "body":
         found += content.iterchildren("header", "aside")
-    return found + [each.getparent() for each in _CLASSES(content) if _FURNITURE_CLASS.search(each)]
+    return found + [each.getparent() for each in classes if _FURNITURE_CLASS.search(each)]
 
 
 def _image_source(image: Element) -> str | None:

@@ -33,7 +33,7 @@ _TITLE_SEPARATOR = re.compile(r" (?:[-|\u00b7\u00bb\u2013\u2014\u2022]|::) ")
 _TAG = re.compile(r"<[^>]*>")
 
 
-def hash_content(entry: Entry, content: Element) -> None:
+def hash_content(entry: Entry, content: Element, line_numbers: list[Element]) -> None:
     """`content` is all that a host rendered, or part of a themed page, which loses its asides."""
     text = _squeezed_text(content)
     entry.text_hash = _digest(text)
@@ -45,19 +45,28 @@ def hash_content(entry: Entry, content: Element) -> None:
             for aside in asides:
                 aside.clear(keep_tail=True)
             text = _squeezed_text(content)
-    entry.content_hash = _digest(
-        text,
+    rest = (
         " ".join(" ".join(head).split()),
-        _targets(_LINKS(content), entry.url),
         _targets(list(_media(content)), entry.url),
-        *map(_code, content.iter("pre")),
     )
+    entry.content_hash = _hash(content, text, *rest, entry.url)
+    if line_numbers:
+        for element in line_numbers:
+            element.clear(keep_tail=True)
+        entry.numbered_hash = entry.content_hash
+        entry.content_hash = _hash(content, _squeezed_text(content), *rest, entry.url)
 
 
 def add_description(entry: Entry, description: str) -> None:
     """For a page whose description stands in its metadata, and not in its content."""
     if entry.content_hash and (words := _TAG.sub("", description).split()):
         entry.content_hash = _digest(entry.content_hash, *words)
+        entry.numbered_hash = entry.numbered_hash and _digest(entry.numbered_hash, *words)
+
+
+def _hash(content: Element, text: str, head: str, media: str, url: str) -> str:
+    links = _targets(_LINKS(content), url)
+    return _digest(text, head, links, media, *map(_code, content.iter("pre")))
 
 
 def _digest(*parts: str) -> str:

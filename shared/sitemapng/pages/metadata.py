@@ -15,6 +15,8 @@ from sitemapng.model.values import ROBOT_NAMES, clean_bool, robots_directives
 _FIELDS = {field.label or field.name: field.name for field in FIELDS if field.in_metadata}
 _FIELDS["sources"] = "source_patterns"
 _FLAGS = {"private": Reason.EXCLUDED, "noindex": Reason.NOINDEX}
+# The keys in which other tools expect the date of a page's last change.
+MODIFIED_KEYS = ("lastmod", "updated", "last_modified_at")
 # A key with nothing after it, in YAML and in Pelican's metadata.
 _UNSET = (None, "")
 
@@ -57,6 +59,14 @@ def apply_metadata(
             _fail_closed(entry, f"{key} must be true or false, not '{value}'", problems)
         else:
             entry.leave_out(reason, f"{key}: true")
+
+
+def modification_dates(metadata: Mapping[Any, Any]) -> list[object]:
+    """The values that may say when a page was last changed. Other tools give them other uses."""
+    lowered = _lowered(metadata)
+    date = lowered.get("date")
+    updated = date.get("updated") if isinstance(date, Mapping) else lowered.get("date.updated")
+    return [updated, *map(lowered.get, MODIFIED_KEYS)]
 
 
 def asks_to_be_listed(metadata: Mapping[Any, Any]) -> bool:

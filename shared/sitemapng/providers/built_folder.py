@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from msgspec.structs import replace
 
 from sitemapng.contracts import Context
+from sitemapng.dates.repository import root_of
 from sitemapng.model.entry import Entry
 from sitemapng.model.languages import clean_language
 from sitemapng.model.limits import MAX_IMAGES
@@ -20,7 +21,7 @@ from sitemapng.model.urls import BaseUrl, UrlError, rebased
 from sitemapng.model.values import with_value
 from sitemapng.pages import site_files
 from sitemapng.pages.front_matter import top_wishes
-from sitemapng.pages.metadata import apply_metadata, asks_to_be_listed
+from sitemapng.pages.metadata import apply_metadata, asks_to_be_listed, modification_dates
 from sitemapng.pages.non_pages import is_error_page, is_verification_file
 from sitemapng.pages.tags import may_object, theme_reads_sitemap
 from sitemapng.providers.page_entries import (
@@ -46,6 +47,7 @@ class BuiltFolder:
         # With the option `base_url`, the pages still spell their links with the generator's URL.
         self._own_url = _with_slash(own_url) if own_url else self.url
         self._given_url = own_url
+        self._is_in_git = bool(root_of(self.config.folder) or root_of(path))
         self._pages: set[str] = set()
         # By file, for the pages whose metadata came before their content.
         self._descriptions: dict[str | None, str] = {}
@@ -101,15 +103,21 @@ class BuiltFolder:
     ) -> bytes | None:
         """Apply what the page's built file says, and return its HTML.
 
-        `article` gives the author's part as HTML. It is called only if the options need it.
+        `article` gives the author's part as HTML. It is called only if that is needed.
         """
         file = entry.filename or ""
         if is_error_page(file.removeprefix(f"{language}/")):
             entry.leave_out(Reason.ERROR_PAGE)
         html = self._read_file(entry) if self._is_built else None
         has_page = html is not None or not self._is_built
-        if has_page and article and (self.config.images or self.config.has_ledger):
-            self._describe(entry, article(), html)
+        describes = self.config.images or self.config.has_ledger
+        # A post is dated by its own file alone, unless it includes others.
+        dates = self._is_in_git and (entry.includes or not entry.created)
+        if has_page and article and (describes or dates):
+            text = article()
+            entry.article = text and text.encode(errors="replace").decode() if dates else None
+            if describes:
+                self._describe(entry, text, html)
         return html
 
     def _read_file(self, entry: Entry) -> bytes | None:
@@ -158,6 +166,8 @@ class BuiltFolder:
         """Apply a page's metadata. `flags` are further yes-or-no keys that leave a page out."""
         if hidden and not asks_to_be_listed(metadata):
             entry.leave_out(Reason.DRAFT, "it is hidden")
+        if stated := self._context.clock.newest_past(*modification_dates(metadata)):
+            entry.lastmod, entry.created = max(stated, entry.lastmod or ""), None
         apply_metadata(entry, metadata, self.problems, flags)
         if self.config.has_ledger:
             from sitemapng.pages.hashing import add_description

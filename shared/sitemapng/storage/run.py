@@ -79,7 +79,7 @@ class Run:
                 append_each(hashes, partitions, map(hash, pages))
             return outcomes, encoded.finished(), {at: _truncated(own) for at, own in hashes.items()}
 
-        tasks = _grouped(((encode_batch(batch), len(batch)) for batch in batches), _TASK_ENTRIES)
+        tasks = grouped(((encode_batch(batch), len(batch)) for batch in batches), _TASK_ENTRIES)
         with closing(in_parallel(work, tasks, self.__len__)) as results:
             for outcomes, encoded, checksums in results:
                 self._entries.add(encoded)
@@ -103,7 +103,7 @@ class Run:
         """
         pages = self._entries.select(_is_page)
         sizes = ((slot, pages.sizes[slot]) for slot in sorted({*pages.sizes, *also}))
-        for group in _grouped(sizes, _DECODED_AT_ONCE):
+        for group in grouped(sizes, _DECODED_AT_ONCE):
             found = pages.entries(group)
             if remove:
                 self._entries.remove(pages, group)
@@ -248,11 +248,11 @@ class Run:
 
         def do(task: list[int]) -> tuple[EncodedEntries, Problems]:
             encoded, found = EncodedEntries(by_id=by_id), Problems()
-            for group in _grouped(((slot, sizes[slot]) for slot in task), _DECODED_AT_ONCE):
+            for group in grouped(((slot, sizes[slot]) for slot in task), _DECODED_AT_ONCE):
                 work(group, encoded, found)
             return encoded.finished(), found
 
-        tasks, total = list(_grouped(sizes.items(), _TASK_ENTRIES)), sum(sizes.values())
+        tasks, total = list(grouped(sizes.items(), _TASK_ENTRIES)), sum(sizes.values())
         with closing(in_parallel(do, tasks, lambda: total)) as results:
             for task, (encoded, found) in zip(tasks, results, strict=True):
                 self._entries.remove(selection, task)
@@ -260,7 +260,7 @@ class Run:
                 problems.absorb(found)
 
 
-def _grouped(sized: Iterable[tuple[_T, int]], enough: int) -> Iterator[list[_T]]:
+def grouped(sized: Iterable[tuple[_T, int]], enough: int) -> Iterator[list[_T]]:
     """Items in groups whose sizes add up to `enough`."""
     group, total = [], 0
     for item, size in sized:

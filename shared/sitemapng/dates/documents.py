@@ -1,0 +1,124 @@
+"""Whether an edit to a file that a page shows whole is one that a reader could see."""
+
+import html
+import json
+import re
+from contextlib import suppress
+
+from sitemapng.dates.words import UNSPACED, differing_parts, squeezed
+from sitemapng.model.entry import Entry
+
+DOCUMENT_SUFFIXES = (
+    ".md", ".markdown", ".mdown", ".mkd", ".mdx", ".mdoc", ".qmd", ".rmd", ".rst", ".adoc",
+    ".asciidoc", ".ipynb",
+)  # fmt: skip
+_TOKEN = re.compile(rf"[^\W{UNSPACED}]+|\S")
+_FRONT_MATTER = re.compile(
+    r"""\A\s*(?P<fence>---|\+\+\+)[ \t]*\n (?=[ \t]*(?:\#|[\w"'.-]+[ \t]*[:=]))
+        (?s:.*?) \n(?:(?P=fence)|\.\.\.)[ \t]*$
+    # Pelican's forms: lines of `Key: value` at the top, or in reST below the title.
+    | \A (?=(?:.+\n)*?(?i:title|date|slug|tags):) (?:[\w.-]+:.*\n?(?:[ \t]+\S.*\n?)*+)++
+    | \A\s*(?P<title>(?:.+\n){1,2}[=\#*~-]{3,}\n)\s*(?::[\w.-]+:(?!`).*\n?(?:[ \t]+\S.*\n?)*+)++""",
+    re.X | re.M,
+)
+_SHOWN_KEY = re.compile(
+    r"^:?(title|description|summary)[ \t]*[:=][ \t>|-]*(.*(?:\n[ \t]+\S.*)*)", re.M | re.I
+)
+_COMMENT = re.compile(
+    # An unclosed one runs to the end, so that no text is searched twice.
+    r"<!--.*?(?:-->|\Z)|\{#\s.*?(?:#\}|\Z)|\{/\*.*?(?:\*/\}|\Z)|\[(?://|comment)\]:[^\n]*",
+    re.S,
+)
+_REST_COMMENT = re.compile(r"^\.\.(?: (?![\w:-]+::|[\[|]|_.*:\s+\S).*)?(?:\n[ \t]+\S.*)*$", re.M)
+_FENCE = re.compile(r"""^[ \t>]*(?:```+|~~~+)(?:.*?\btitle=("[^"\n]*"))?[^`\n]*$""", re.M)
+_TAG = re.compile(r"</?[a-zA-Z][\w-]*(\s[^<>]*?)?/?>|<(https?://[^<>\s]*)>")
+_MARKUP = re.compile(
+    r"""^[-=~^*_\#+|:> \t]+$ | ^[ \t>]*(?:(?:\#+|[-*+]|\d+[.)]|!!!|\?\?\?\+?)[ \t])?
+    | \.\.\ (?:code-block|code|sourcecode|highlight)::.* | :(?=:$)
+    | (?<!\{)\{:?(?:\s*+(?:[.\#][\w-]++|[\w-]++=(?:"[^"]*+"|[^\s}]++)))++\s*\}
+    | [*_`|\[\]()\\"'\u2018\u2019\u201c\u201d]""",
+    re.X | re.M,
+)
+_LOOKS = re.compile(
+    r"""\b(?:class|style|id|markdown|width|height|align|target|rel|loading)\b
+    (?:=(?:"[^"]*"|'[^']*'|\S*))? | \b[\w-]+=""",
+    re.X,
+)
+_CODE = re.compile(r"^[ \t]*(```+|~~~+)[^`\n]*\n(?s:(.*?))(?:^[ \t]*\1|\Z)|`([^`\n]+)`", re.M)
+
+
+def is_visible_edit(old: str, new: str, name: str) -> bool:
+    """`name` is the file's, and tells its format. In doubt, an edit is visible."""
+    name = name.lower()
+    if name.endswith((".html", ".htm")):
+        return _content_hash(old) != _content_hash(new)
+    if name.endswith(".ipynb"):
+        old, new = _cells(old), _cells(new)
+    elif not name.endswith(DOCUMENT_SUFFIXES):
+        return _differ(*map(_TOKEN.findall, differing_parts(old, new)))
+    old, new = _without_metadata(old), _without_metadata(new)
+    comment = _REST_COMMENT if name.endswith(".rst") else _COMMENT
+    if _differ(*map(_prose, differing_parts(comment.sub(_kept, old), comment.sub(_kept, new)))):
+        return True
+    # In code, the characters of markup and of comments are shown like any other.
+    return _has_new_code(old, new) or _has_new_code(new, old)
+
+
+def front_matter_of(text: str) -> str:
+    found = _FRONT_MATTER.match(text)
+    return found[0] if found else ""
+
+
+def _differ(old: list[str], new: list[str]) -> bool:
+    return old != new
+
+
+def _kept(comment: re.Match[str]) -> str:
+    """A comment that is never closed is text."""
+    is_closed = comment.end() < len(comment.string) or comment[0].endswith(("-->", "}"))
+    return "" if is_closed or comment[0].startswith(("[", ".")) else comment[0]
+
+
+def _without_metadata(text: str) -> str:
+    found = _FRONT_MATTER.match(text)
+    # A page that has nothing else, as many home pages do, is made from its front matter.
+    if not found or not (body := text[found.end() :]).strip():
+        return text
+    shown = sorted((key.lower() != "title", value) for key, value in _SHOWN_KEY.findall(found[0]))
+    return "\n\n".join([found["title"] or "", *(value for _, value in shown), body])
+
+
+def _prose(text: str) -> list[str]:
+    text = _TAG.sub(lambda tag: f" {tag[2] or _LOOKS.sub('', tag[1] or '')} ", text)
+    return _TOKEN.findall(_MARKUP.sub(" ", html.unescape(_FENCE.sub(r"\1", text))))
+
+
+def _has_new_code(old: str, new: str) -> bool:
+    """Code that was there as text has only got new markup."""
+    before, after = ({squeezed(a or b) for _, a, b in _CODE.findall(each)} for each in (old, new))
+    text = squeezed(old)
+    return any(
+        # A sign that was put before or after it makes other code.
+        code not in text or any(code != other and code in other for other in before - after)
+        for code in after - before
+    )
+
+
+def _content_hash(page: str) -> str | None:
+    from sitemapng.pages.content import describe_page
+    from sitemapng.pages.html import parse_html
+
+    describe_page(entry := Entry("https://example.org/"), parse_html(page), entry.url, images=False)
+    return entry.content_hash
+
+
+def _cells(notebook: str) -> str:
+    """A notebook's cells as Markdown, without its counters and settings."""
+    with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        parts = []
+        for cell in json.loads(notebook)["cells"]:
+            outputs = [each.get("text") or each.get("data") for each in cell.get("outputs", ())]
+            text = "".join(cell["source"])
+            parts.append(text if cell["cell_type"] == "markdown" else f"```\n{text}{outputs}\n```")
+        return "\n\n".join(parts)
+    return notebook

@@ -1,0 +1,88 @@
+"""Whether an edit to a file that a page shows only in part is an edit to that part."""
+
+import re
+from collections import Counter
+from functools import cached_property
+
+from sitemapng.dates.words import RUN, PageText, Run, differing_parts, runs_of, squeezed, words_of
+
+# A page takes single values from these, in an order of its own.
+DATA_SUFFIXES = (".json", ".yaml", ".yml", ".toml", ".csv", ".tsv", ".ini", ".cfg", ".xml")
+_SHORTEST_LINE = 8
+_MAX_LINES = 200
+_WORDS_OF_A_VALUE = 3
+_URL = re.compile(r"https?://[^\s<>\"'`)\]]+")
+_DOCSTRING = re.compile(r'"""(.*?)"""', re.S)
+
+
+class Edit:
+    """Two versions of a file. Many pages can ask about one edit."""
+
+    def __init__(self, old: str, new: str, name: str) -> None:
+        self._whole_old = old
+        self._is_data = name.lower().endswith(DATA_SUFFIXES)
+        self._old, self._new = differing_parts(old, new)
+        # The edge of a docstring is a word, so that no run leads from it into the code around it.
+        self._old_words, self._new_words = (
+            words_of(text.replace('"""', " 0edge ")) for text in (self._old, self._new)
+        )
+
+    def is_shown_on(self, page: PageText) -> bool:
+        if (shown := self._new_runs & page.runs) and not shown <= self._all_old_runs:
+            return True
+        gained, lost = self._counted_words
+        if self._is_data:
+            is_shorter = lost.total() > gained.total()
+            return is_shorter or not page.borrowed.isdisjoint(gained)
+        return (
+            not self._runs_beside_a_cut.isdisjoint(page.runs)
+            or not self._pairs_of_a_new_value.isdisjoint(page.pairs)
+            or any(line in page.squeezed for line in self._new_lines)
+            or any(url in page.html for url in self._new_urls)
+        )
+
+    @cached_property
+    def _new_runs(self) -> set[Run]:
+        return set(runs_of(self._new_words)).difference(runs_of(self._old_words))
+
+    @cached_property
+    def _all_old_runs(self) -> set[Run]:
+        return set(runs_of(words_of(self._whole_old)))
+
+    @cached_property
+    def _counted_words(self) -> tuple[Counter[bytes], Counter[bytes]]:
+        old, new = Counter(self._old_words), Counter(self._new_words)
+        return new - old, old - new
+
+    @cached_property
+    def _runs_beside_a_cut(self) -> set[Run]:
+        """Removed text is on no page, but the words that led up to it, or away from it, are."""
+        lost = self._counted_words[1]
+        cut = set(runs_of(self._old_words, RUN + 1)).difference(runs_of(self._new_words, RUN + 1))
+        before = {run[:-1] for run in cut if run[-1] in lost}
+        after = {run[1:] for run in cut if run[0] in lost}
+        return (before | after).intersection(runs_of(self._new_words))
+
+    @cached_property
+    def _pairs_of_a_new_value(self) -> set[Run]:
+        """A short value, such as a default, is shown with hardly any of the words around it."""
+        gained, lost = self._counted_words
+        if not (lost and gained.total() <= _WORDS_OF_A_VALUE):
+            return set()
+        pairs = set(runs_of(self._new_words, 2)).difference(runs_of(self._old_words, 2))
+        return {pair for pair in pairs if pair[0] in gained or pair[1] in gained}
+
+    @cached_property
+    def _new_lines(self) -> list[str]:
+        """Code can change without a change to its words."""
+        lines = set(self._new.split("\n")).difference(self._old.split("\n"))
+        if len(lines) > _MAX_LINES:
+            return []
+        old = squeezed(self._whole_old)
+        long = (line for line in map(squeezed, lines) if len(line) >= _SHORTEST_LINE)
+        return [line for line in long if line not in old]
+
+    @cached_property
+    def _new_urls(self) -> list[str]:
+        old = set(_URL.findall(self._whole_old))
+        return [f'="{url}"' for url in set(_URL.findall(self._new)) - old]

@@ -1,0 +1,162 @@
+"""The last commit that changed what each page shows."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
+from itertools import islice, repeat
+from posixpath import splitext
+
+from sitemapng.config import Config
+from sitemapng.dates import ci
+from sitemapng.dates.documents import DOCUMENT_SUFFIXES, is_visible_edit
+from sitemapng.dates.excerpts import Edit
+from sitemapng.dates.file_history import Change
+from sitemapng.dates.git import GitError
+from sitemapng.dates.history import Evidence, GitHistory
+from sitemapng.dates.page_sources import Page, Source, SourceFinder, key_of
+from sitemapng.dates.repository import Repository
+from sitemapng.dates.text_search import as_text
+from sitemapng.model.entry import Entry
+
+# A commit to more pages than this is a migration, and rarely a change to a post that matters.
+MAX_PAGES_OF_AN_EDIT = 10
+# How many changes of each page are compared in each round. Each round can cost a fetch.
+_ROUNDS = (1, 4, 16, 64, 256, 1024)
+_CHANGES_IN_MEMORY = 1_000
+_NO_REPOSITORY = (
+    "the sources are not in a git repository. Build from a git clone. "
+    "In a container, install git before the checkout step."
+)
+
+_Step = tuple[Source, Change]
+
+
+class PageHistory:
+    """It remembers its answers, because a build can ask twice and must get the same."""
+
+    def __init__(self, config: Config, history: GitHistory, built: Collection[str]) -> None:
+        self._history = history
+        self._finder = SourceFinder(config, history, built)
+        self._pages: dict[object, Page] = {}
+        # Many sites are not in git, so that is news only where dates are counted on.
+        self._needs_git = config.require_dates or ci.service()
+
+    def page(self, entry: Entry) -> Page:
+        return self._pages.get(key_of(entry)) or Page(entry)
+
+    def read(self, entries: Iterable[Entry]) -> None:
+        """Find the sources and the date of many pages at once."""
+        entries = (entry for entry in entries if entry.source_paths or entry.article)
+        new = {key: Page(entry) for entry in entries if (key := key_of(entry)) not in self._pages}
+        self._pages |= new
+        self._finder.find(list(new.values()))
+        walks = {}
+        for page in new.values():
+            if error := next((each.error for each in page.repositories if each.error), None):
+                page.evidence = Evidence(obstacle=error)
+            elif self._needs_git and page.known_paths and not page.repositories:
+                page.evidence = Evidence(obstacle=_NO_REPOSITORY)
+            else:
+                walks[page] = _steps(page)
+        try:
+            self._walk(walks)
+        except GitError as failure:
+            for page in walks:
+                page.evidence = Evidence(obstacle=str(failure))
+        for page in new.values():
+            page.article = page.text = None
+
+    def _walk(self, walks: dict[Page, Iterator[_Step]]) -> None:
+        """Each page leaves `walks` when it has its answer."""
+        for size in _ROUNDS:
+            steps = [(page, *step) for page, walk in walks.items() for step in islice(walk, size)]
+            for page in walks.keys() - {page for page, _, _ in steps}:
+                del walks[page]
+            present = {own: own.obtain(blobs) for own, blobs in _blobs(steps).items()}
+            for start in range(0, len(steps), _CHANGES_IN_MEMORY):
+                own = [s for s in steps[start : start + _CHANGES_IN_MEMORY] if s[0] in walks]
+                versions = _Versions(own, present)
+                for page, source, change in own:
+                    if page in walks and (found := versions.evidence(page, source, change)):
+                        page.evidence = found
+                        del walks[page]
+        for page, walk in walks.items():
+            for source, change in islice(walk, 1):
+                page.evidence = _evidence(source, change)
+
+
+class _Versions:
+    """The contents of the files before and after some changes."""
+
+    def __init__(
+        self, steps: list[tuple[Page, Source, Change]], present: dict[Repository, set[str]]
+    ) -> None:
+        self._contents: dict[str | None, bytes] = {None: b""}
+        for repository, blobs in _blobs(steps).items():
+            self._contents.update(repository.contents(blobs & present[repository]).items())
+        self._edit = lru_cache(256)(Edit)
+
+    def evidence(self, page: Page, source: Source, change: Change) -> Evidence | None:
+        """None if no reader of the page could see the change."""
+        if not _needs_contents(source, change):
+            return _evidence(source, change)
+        if not {change.old, change.new} <= self._contents.keys():
+            doubt = source.repository.why_missing("lacks older versions of its files", "them")
+            return Evidence(source.file.dated(change), doubt=doubt)
+        old, new = as_text(self._contents[change.old]), as_text(self._contents[change.new])
+        if old is None or new is None:
+            is_visible = True
+        elif source.is_excerpt and page.text:
+            is_visible = self._edit(old, new, change.path).is_shown_on(page.text)
+        else:
+            is_visible = is_visible_edit(old, new, source.file.name)
+        return _evidence(source, change) if is_visible else None
+
+
+def _evidence(source: Source, change: Change) -> Evidence:
+    if change.is_cut:
+        return Evidence(None, source.repository.why_cut, change.commit.date)
+    return Evidence(source.file.dated(change))
+
+
+def _needs_contents(source: Source, change: Change) -> bool:
+    return not change.is_cut and bool(change.old or source.is_excerpt) and source.is_text
+
+
+def _blobs(steps: list[tuple[Page, Source, Change]]) -> dict[Repository, set[str]]:
+    blobs: defaultdict[Repository, set[str]] = defaultdict(set)
+    for _, source, change in steps:
+        if _needs_contents(source, change):
+            blobs[source.repository].update(filter(None, (change.old, change.new)))
+    return blobs
+
+
+def _steps(page: Page) -> Iterator[_Step]:
+    """The changes to a page's sources that can date it, newest first."""
+    each = [zip(repeat(source), source.file) for source in page.sources]
+    merged = each[0] if len(each) == 1 else heapq.merge(*each, key=_order, reverse=True)
+    for source, change in merged:
+        is_first = not (change.old or change.is_cut)
+        if page.created and (change.commit.date <= page.created or (is_first and source.is_own)):
+            return
+        if page.created and not change.is_cut and not _is_edit_to_a_post(change):
+            continue
+        # Many deployments replace the branch that holds the build by a single new commit.
+        if is_first and source.is_build and not change.commit.parents:
+            return
+        if not source.repository.is_ignored(change):
+            yield source, change
+
+
+def _order(step: _Step) -> tuple[str, bool, bool]:
+    source, change = step
+    return change.commit.date, not change.is_cut, source.is_own
+
+
+def _is_edit_to_a_post(change: Change) -> bool:
+    """Pages are documents, and files of the same type as the one that changed."""
+    suffixes = (*DOCUMENT_SUFFIXES, splitext(change.path)[1] or change.path)
+    pages = (path for path in change.commit.paths if path.endswith(suffixes))
+    is_migration = next(islice(pages, MAX_PAGES_OF_AN_EDIT, None), None)
+    return bool(change.old) and not (change.is_move or is_migration)

@@ -1,0 +1,152 @@
+"""Find a page's sources among a repository's files: by their path, and by their text."""
+
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property
+from typing import TypeVar
+
+from sitemapng.dates.documents import DOCUMENT_SUFFIXES
+from sitemapng.dates.git import GitError
+from sitemapng.dates.repository import Repository, name_in
+from sitemapng.dates.words import PageText, Run, runs_of, words_of
+
+_Page = TypeVar("_Page")
+
+MAX_FILE_BYTES = 2_000_000
+MAX_SEARCHED_BYTES = 20_000_000
+MAX_SEARCHED_FILES = 10_000
+# A passage is told by its runs of this many words, and counts if it has this many runs.
+PASSAGE_RUN = 5
+FEWEST_RUNS = 5
+# A listing or a "next" link shows the title of another page, which does not make that a source.
+_FEWEST_RUNS_OF_A_PAGE = 20
+_MAX_NAMESAKES = 50
+_TEMPLATE_SUFFIXES = (".html", ".njk", ".liquid", ".astro", ".vue", ".svelte", ".jsx", ".tsx")
+_NOT_WRITTEN = re.compile(
+    r"\.(png|jpe?g|gif|webp|avif|ico|svg|pdf|woff2?|[ot]tf|mp[34]|webm|zip|gz|whl|lock|map|snap)$"
+    r"|\.min\.\w+$|-lock\.\w+$|(^|/)node_modules/",
+    re.I,
+)
+_TESTS = re.compile(r"(^|[/_.-])(tests?|testdata|fixtures?|snapshots?|vendor|benchmarks?)[/_.-]")
+# Generators drop a file's date or number from its URL.
+_ORDER = re.compile(r"^(\d{4}-\d\d-\d\d|\d{1,3})[-_. ]+(?=\D)")
+_INDEXES = ("index", "readme", "page")
+
+
+def read_text(path: str) -> str | None:
+    """None if the file is missing, too large or not text."""
+    with suppress(OSError), open(path, "rb", buffering=0) as stream:
+        if os.fstat(stream.fileno()).st_size <= MAX_FILE_BYTES:
+            return as_text(stream.readall())
+    return None
+
+
+def as_text(content: bytes) -> str | None:
+    if b"\0" in content or len(content) > MAX_FILE_BYTES:
+        return None
+    # Unlike "replace", this keeps two letters of another encoding apart.
+    return content.replace(b"\r", b"").decode("utf-8-sig", "backslashreplace")
+
+
+class TextSearch:
+    """The tracked files of a repository, apart from those in the `built` folders."""
+
+    def __init__(self, repository: Repository, project: str, built: Collection[str]) -> None:
+        self._repository = repository
+        self._root = os.path.join(repository.root, "")
+        self._project, *self._built = (
+            name_in(repository.root, os.path.join(os.path.realpath(folder), ""))
+            for folder in (project, *built)
+        )
+
+    def file_of(self, built_file: str, page: PageText) -> str | None:
+        """The file whose path ends like that of the page, and that the page shows best."""
+        steps = _steps(built_file)
+        # The closest paths first. The home page has only the name `index` in common with its file.
+        by_length = (self._by_steps.get(steps[start:]) for start in range(len(steps) or 1))
+        for names in filter(None, by_length):
+            scores = {}
+            for path in (self._root + name for name in names[:_MAX_NAMESAKES]):
+                distinct = set(words := words_of(read_text(path) or ""))
+                # Directives and code take a part of any source, and most of a template.
+                if 4 * len(distinct & page.borrowed) > len(distinct):
+                    shown = len(page.runs.intersection(runs_of(words))) if len(names) > 1 else 0
+                    scores[path] = shown, len(distinct & page.borrowed) / len(distinct)
+            if scores:
+                return max(scores, key=scores.__getitem__)
+        return None
+
+    def sources_of(self, passages: Mapping[_Page, set[Run]]) -> Iterator[tuple[_Page, str]]:
+        """For each page, few files that hold as many of its runs as possible."""
+        pages_by_run = defaultdict(list)
+        for page, runs in passages.items():
+            for run in runs:
+                pages_by_run[run].append(page)
+        held: defaultdict[_Page, defaultdict[str, set[Run]]] = defaultdict(lambda: defaultdict(set))
+        for name, words in self._texts():
+            # Each passage that counts holds one of the runs that do not overlap.
+            spaced = zip(*[iter(words)] * PASSAGE_RUN, strict=False)
+            if not pages_by_run.keys().isdisjoint(spaced):
+                for run in pages_by_run.keys() & runs_of(words, PASSAGE_RUN):
+                    for page in pages_by_run[run]:
+                        held[page][name].add(run)
+        for page, files in held.items():
+            while files := {name: runs for name, runs in files.items() if self._counts(name, runs)}:
+                best = max(files, key=lambda name: (not _TESTS.search(name), len(files[name])))
+                yield page, self._root + best
+                files = {name: runs - files[best] for name, runs in files.items()}
+
+    def _counts(self, name: str, runs: set[Run]) -> bool:
+        is_page = name in self._repository.pages
+        return len(runs) >= (_FEWEST_RUNS_OF_A_PAGE if is_page else FEWEST_RUNS)
+
+    def _texts(self) -> Iterator[tuple[str, list[bytes]]]:
+        left = MAX_SEARCHED_BYTES
+        for name in self._names[:MAX_SEARCHED_FILES]:
+            if text := read_text(self._root + name):
+                yield name, words_of(text)
+                if (left := left - len(text)) < 0:
+                    return
+
+    @cached_property
+    def _names(self) -> list[str]:
+        """The likeliest first: those of the site's own project, and of the smaller folders."""
+        try:
+            tracked = self._repository.checkout.files()
+        except GitError:
+            return []
+        built = tuple(self._built)
+        names = [n for n in tracked if not (n.startswith(built) or _NOT_WRITTEN.search(n))]
+        sizes = Counter(name.partition("/")[0] for name in names)
+        return sorted(
+            names,
+            key=lambda name: (
+                bool(_TESTS.search(name)),
+                not name.startswith(self._project),
+                sizes[name.partition("/")[0]],
+            ),
+        )
+
+    @cached_property
+    def _by_steps(self) -> dict[tuple[str, ...], list[str]]:
+        """The files that can be pages, under each way in which their path ends."""
+        found = defaultdict(list)
+        for name in sorted(self._names, key=lambda name: name.count("/")):
+            if name.lower().endswith((*DOCUMENT_SUFFIXES, *_TEMPLATE_SUFFIXES)):
+                steps = _steps(name)
+                is_index = len(steps) == name.count("/")
+                for start in range(len(steps) + is_index):
+                    found[steps[start:]].append(name)
+        return found
+
+
+def _steps(path: str) -> tuple[str, ...]:
+    """A path's folders and name, as far as a page and its source have them in common."""
+    *folders, name = path.split("/")
+    # A name can have a language before its suffix, and a version can have dots.
+    name = re.sub(r"(\.[a-z]{2}(-\w+)?)?\.\w+$", "", name)
+    steps = [b"".join(words_of(_ORDER.sub("", step))).decode() for step in (*folders, name)]
+    return tuple(steps[:-1] if steps[-1] in _INDEXES else steps)

@@ -1,0 +1,86 @@
+"""The words of a page or a file, in a form in which a source and its rendering are alike."""
+
+import html
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+from os.path import commonprefix
+from unicodedata import category
+
+# So many words in a row are rarely alike by chance.
+RUN = 4
+# Thai, Lao, Tibetan, Burmese, Khmer, Japanese and Chinese put no spaces between words.
+UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+
+Run = tuple[bytes, ...]
+
+_IS_UNSPACED = re.compile(f"[{UNSPACED}]").match
+_NOT_ASCII = re.compile(r"[^\0-\x7f]+")
+_ASCII = bytes(
+    byte if byte > 127 else ord(chr(byte).lower() if chr(byte).isalnum() else " ")
+    for byte in range(256)
+)
+_TAG = re.compile(r"<[^<>]*>")
+_NOT_TEXT = re.compile(
+    r"""<(?:(script|style)\b|(td|span)\ class=["']?linenos?\b).*?(?:</(?:\1|\2)>|\Z)""", re.S
+)
+
+
+class _Spacing(dict[int, str]):
+    """For `str.translate`: punctuation parts words, and some characters are words themselves."""
+
+    def __missing__(self, code: int) -> str:
+        kind = category(character := chr(code))[0]
+        is_word = kind == "S" or _IS_UNSPACED(character)
+        self[code] = " " if kind in "PZC" else f" {character} " if is_word else character.lower()
+        return self[code]
+
+
+_SPACING = _Spacing()
+
+
+def words_of(text: str) -> list[bytes]:
+    if not text.isascii():
+        text = _NOT_ASCII.sub(lambda found: found[0].translate(_SPACING), text)
+    return text.encode().translate(_ASCII).split()
+
+
+def runs_of(words: list[bytes], length: int = RUN) -> Iterator[Run]:
+    return zip(*(islice(words, start, None) for start in range(length)), strict=False)
+
+
+def squeezed(text: str) -> str:
+    return "".join(text.split())
+
+
+def differing_parts(old: str, new: str) -> tuple[str, str]:
+    """Both texts without the paragraphs that they start and end with alike, but for one each."""
+    sides = [old.split("\n\n"), new.split("\n\n")]
+    for _ in ("start", "end"):
+        same = max(len(commonprefix(sides)) - 1, 0)
+        sides = [side[same:][::-1] for side in sides]
+    return "\n\n".join(sides[0]), "\n\n".join(sides[1])
+
+
+class PageText:
+    """What a page shows, from the HTML of its content."""
+
+    def __init__(self, article: str) -> None:
+        self.html = article
+        self._text = html.unescape(_TAG.sub(" ", _NOT_TEXT.sub(" ", article)))
+        self.words = words_of(self._text)
+        # The words that the page's own file lacks, once that is known.
+        self.borrowed = set(self.words)
+
+    @cached_property
+    def runs(self) -> set[Run]:
+        return set(runs_of(self.words))
+
+    @cached_property
+    def pairs(self) -> set[Run]:
+        return set(runs_of(self.words, 2))
+
+    @cached_property
+    def squeezed(self) -> str:
+        return squeezed(self._text)
