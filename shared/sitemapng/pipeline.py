@@ -169,7 +169,7 @@ class Pipeline:
 
     def _read_folder(self, provider: Any, context: Context) -> Iterable[Entry]:
         # Imported here because only a folder scan needs lxml.
-        from sitemapng.zensical.site import read_folder
+        from sitemapng.zensical.folder import read_folder
 
         return read_folder(provider, self._project, context)
 

@@ -298,6 +298,51 @@ def test_metadata_that_a_generator_takes_for_text_keeps_a_page_out_under_both(tm
     assert all("late.md: its front matter is not valid YAML" in log for log in logs)
 
 
+def test_an_override_may_drop_the_generator_tag(tmp_path):
+    pages = {"index.md": "# Home", "off.md": front_matter(sitemap=False)}
+    mkdocs_site(tmp_path, pages, theme=MATERIAL | {"custom_dir": "overrides"})
+    override = '{% extends "base.html" %}{% block site_meta %}{% endblock %}'
+    commit(tmp_path, FIRST, {"overrides/main.html": override})
+    mkdocs(tmp_path)
+    assert "Run `zensical build` first" in sitemapng("dump", cwd=tmp_path, expect=1).log
+    for arguments in ([], ["--from", "site"]):
+        assert "Warning" not in build_and_dump(tmp_path, *arguments)
+        assert 'name="generator"' not in (tmp_path / "site/404.html").read_text()
+        assert listed(tmp_path, "sitemap.xml") == {"": FIRST}
+
+
+def notebook(*cells):
+    cells = [{"cell_type": kind, "source": text.splitlines(True)} for kind, text in cells]
+    return json.dumps({"cells": cells})
+
+
+def test_notebooks_are_pages(tmp_path):
+    off = front_matter(sitemap=False)
+    notebooks = {
+        "a.ipynb": notebook(("markdown", "# A"), ("markdown", off)),
+        "guide/index.ipynb": notebook(("code", "1")),
+        "script.py": "# ---\npassword: str = ''\n# ---",
+        "team/b.ipynb": notebook(),
+        "off.ipynb": notebook(("code", "1"), ("markdown", off)),
+        "raw.ipynb": notebook(("raw", off), ("markdown", "# Raw")),
+        "comment.py": "# %% [markdown]\n# ---\n# sitemap:\n#   enabled: false\n# ---",
+        "string.py": f'# %% [markdown]\n"""\n{off}"""',
+    }
+    # Zensical builds notebooks from 0.1.8 on. Markdown files give the same built files.
+    stand_ins = {name.rpartition(".")[0] + ".md": "Text" for name in notebooks}
+    pages = {"index.md": "# Home", "team/.meta.yml": "sitemap: false"}
+    commit(mkdocs_site(tmp_path, pages | stand_ins), FIRST, {".gitignore": "site\n.cache"})
+    run("zensical", "build", cwd=tmp_path)
+    for name in stand_ins:
+        (tmp_path / "docs" / name).unlink()
+    plugins = ["meta", {"mkdocs-jupyter": {"ignore": ["a.py"]}}]
+    commit(mkdocs_site(tmp_path, notebooks, plugins=plugins), SECOND)
+    commit(tmp_path, THIRD, {"docs/a.py": "", "docs/broken.ipynb": "[]"})
+    sitemapng("dump", cwd=tmp_path)
+    expected = {"": FIRST, "a/": SECOND, "guide/": SECOND, "script/": SECOND}
+    assert listed(tmp_path, "sitemap.xml") == expected
+
+
 def test_mistakes_are_named(tmp_path):
     mkdocs_site(tmp_path, {"index.md": "# Home"})
     assert "Run `zensical build` first" in sitemapng("dump", cwd=tmp_path, expect=1).log

@@ -18,6 +18,7 @@ from sitemapng.model.patterns import Patterns
 from sitemapng.model.problems import SitemapError, plural
 from sitemapng.model.reasons import Reason
 from sitemapng.model.spellings import is_same_page, path_of_file
+from sitemapng.model.urls import rebased
 from sitemapng.pages import site_files
 from sitemapng.pages.facts import inspect
 from sitemapng.pages.non_pages import is_html
@@ -77,9 +78,13 @@ class FilesystemProvider(Settings, frozen=True, kw_only=True):
         check("drafts", Patterns, self.drafts)
 
     def entries(self, context: Context) -> Iterator[Entry]:
+        files = self.files()
+        return Scan(self, context, files, set(files)).entries()
+
+    def files(self) -> list[str]:
         if not self.path.is_dir():
             raise SitemapError(f"{self.path} is not a folder")
-        return _Scan(self, context).entries()
+        return list(site_files.walk(self.path))
 
 
 class FolderOptions:
@@ -102,10 +107,19 @@ class FolderOptions:
             entry.dated_by = "the file's mtime"
 
 
-class _Scan:
-    def __init__(self, options: FilesystemProvider, context: Context) -> None:
+class Scan:
+    """Reads the `chosen` of a folder's `files`. `own_url` is the base URL of its pages' links."""
+
+    def __init__(
+        self,
+        options: FilesystemProvider,
+        context: Context,
+        files: list[str],
+        chosen: set[str],
+        own_url: str | None = None,
+    ) -> None:
         self._options, self._context, self._root = options, context, options.path
-        self._files = dict.fromkeys(site_files.walk(self._root))
+        self._files, self._chosen, self._own_url = dict.fromkeys(files), chosen, own_url
         self._exclude = Patterns(context.config.exclude)
         self._build = BuildTimes(self._root)
         # The deepest first: a site in a subfolder knows its own pages best.
@@ -116,7 +130,7 @@ class _Scan:
         options = FolderOptions(self._options, context, site_files.DRAFTS)
         wanted = Patterns(context.config.files)
         lacked: Counter[FolderSitemap] = Counter()
-        for file in self._files:
+        for file in filter(self._chosen.__contains__, self._files):
             sitemap = self._sitemap_for(file)
             listing = sitemap if sitemap and file in sitemap.listed else None
             if is_html(file):
@@ -157,13 +171,14 @@ class _Scan:
     def _sitemap_for(self, file: str) -> FolderSitemap | None:
         for each in self._sitemaps:
             # A language's list has only pages. Its documents are in the sitemap above.
-            if file.startswith(each.folder) and (file in each.listed or is_html(file)):
+            is_whole = each.omissions is Omissions.ALL
+            if file.startswith(each.folder) and (is_whole or file in each.listed or is_html(file)):
                 return each
         return None
 
     def _read_sitemaps(self) -> Iterator[FolderSitemap]:
         built_folder = self._context.sites.built
-        for folder in sorted(folders_with_sitemaps(self._files), reverse=True):
+        for folder in sorted(folders_with_sitemaps(self._chosen), reverse=True):
             # While a host builds, the sitemap in its folder is that of the build before.
             if built_folder and built_folder.resolve() == (self._root / folder).resolve():
                 continue
@@ -186,6 +201,8 @@ class _Scan:
             return entry
         entry.size, entry.content_type = len(html), "text/html"
         facts = inspect(html, entry.url)
+        if facts.canonical and self._own_url and context.base.below(facts.canonical) is None:
+            facts.canonical = rebased(facts.canonical, self._own_url, context.base.url)
         if self._leads_back(facts.canonical, entry.url):
             facts.canonical = None
         describe_found_page(entry, facts, file, context)

@@ -1,5 +1,6 @@
-"""The Markdown files of a project, with their metadata and the files that they are built to."""
+"""A project's Markdown files and notebooks, with their metadata and their built files."""
 
+import json
 import os
 import re
 from collections.abc import Iterator
@@ -13,18 +14,26 @@ from sitemapng.pages.front_matter import multimarkdown_wishes
 from sitemapng.zensical.project import Project, merged, read_yaml
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.S)
+# In a script, a Markdown cell is a comment or a string.
+_SCRIPT_FRONT_MATTER = re.compile(
+    r'^# ?---\n(?:#.*\n)*?# ?(?:---|\.\.\.)$|(?<="""\n)---\n(?s:.*?)\n(?:---|\.\.\.)$', re.M
+)
 _HEADING = re.compile(r"^#(?!#)[ \t]*(.+?)[ \t#]*(?:\{[^{}\n]*\})?$", re.M)
 _INLINE_MARKUP = re.compile(r"[*`]|<[^<>]*>")
 
 
 @dataclass(eq=False)
 class MarkdownFile:
-    """One Markdown file. `name` is its path below the docs folder."""
+    """One Markdown file or notebook. `name` is its path below the docs folder."""
 
     name: str
     path: str
     markdown: str
     metadata: dict[str, Any]
+
+    @property
+    def is_markdown(self) -> bool:
+        return self.name.endswith(".md")
 
     @property
     def title(self) -> str:
@@ -42,11 +51,11 @@ class MarkdownFile:
         path = PurePosixPath(self.name)
         if path.stem in ("index", "README"):
             return str(path.with_name("index.html"))
-        return self.name.removesuffix(".md") + ("/index.html" if directory_urls else ".html")
+        return str(path.with_suffix("")) + ("/index.html" if directory_urls else ".html")
 
 
 def read_docs(project: Project) -> tuple[list[MarkdownFile], dict[str, str | None]]:
-    """The Markdown files, and the path of each other file by its name."""
+    """The sources of pages, and the path of each file that is not Markdown by its name."""
     meta_names = [plugin.get("meta_file", ".meta.yml") for plugin in project.plugins("meta")]
     inherited: dict[Path, dict[str, Any]] = {}
     sources: list[MarkdownFile] = []
@@ -60,7 +69,7 @@ def read_docs(project: Project) -> tuple[list[MarkdownFile], dict[str, str | Non
             name = path.relative_to(project.docs).as_posix()
             if path.suffix != ".md":
                 others[name] = str(path)
-            elif path.is_file():
+            if (path.suffix == ".md" or project.is_notebook(path)) and path.is_file():
                 own, markdown = _read_page(path)
                 sources.append(MarkdownFile(name, str(path), markdown, _inherit(defaults, own)))
     return sources, others
@@ -69,6 +78,27 @@ def read_docs(project: Project) -> tuple[list[MarkdownFile], dict[str, str | Non
 def _read_page(path: Path) -> tuple[dict[str, Any], str]:
     """Its metadata and its Markdown. A file that the build skips need not be valid."""
     text = path.read_text(encoding="utf-8-sig", errors="replace")
+    if path.suffix == ".md":
+        return _split_front_matter(text, path)
+    cells = [_split_front_matter(cell, path) for cell in _opening_cells(text, path)]
+    metadata = {key: value for own, _ in cells for key, value in own.items()}
+    return metadata, cells[-1][1] if cells else ""
+
+
+def _opening_cells(text: str, path: Path) -> Iterator[str]:
+    """The cells of a notebook that can hold its front matter."""
+    if path.suffix == ".py":
+        yield from (re.sub("(?m)^# ?", "", cell) for cell in _SCRIPT_FRONT_MATTER.findall(text))
+        return
+    with suppress(ValueError, LookupError, TypeError, RecursionError):
+        for cell in json.loads(text)["cells"]:
+            if cell["cell_type"] != "code":
+                yield "".join(cell["source"]).replace("\r\n", "\n").removeprefix("\ufeff")
+            if cell["cell_type"] == "markdown":
+                return
+
+
+def _split_front_matter(text: str, path: Path) -> tuple[dict[str, Any], str]:
     if found := _FRONT_MATTER.match(text):
         with suppress(SitemapError):
             return read_yaml(found[1] or "", path), text[found.end() :]

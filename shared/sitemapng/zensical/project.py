@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cache, cached_property
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +16,7 @@ from sitemapng.plugins import check_instances
 # In Zensical's order. It reads the last only on request, but projects do use that name.
 _CONFIG_NAMES = ("zensical.toml", "mkdocs.yml", "mkdocs.yaml", "zensical.yml")
 _GENERATOR = re.compile(rb"<meta [^>]*content=[\"']?zensical-\d")
+_THEME_VARIANTS = ("classic", "modern")
 _MAX_INHERITED = 20
 
 
@@ -55,6 +55,14 @@ class Project:
     def has_directory_urls(self) -> bool:
         return self.settings.get("use_directory_urls") is not False and not self.plugins("offline")
 
+    def is_notebook(self, path: Path) -> bool:
+        """Whether Zensical's mkdocs-jupyter makes a page of this file."""
+        return path.suffix in (".ipynb", ".py") and any(
+            any(map(path.match, options.get("include", ["*"])))
+            and not any(map(path.match, options.get("ignore", ())))
+            for options in self.plugins("mkdocs-jupyter")
+        )
+
     @cached_property
     def nav_titles(self) -> dict[str, str]:
         """The titles that `nav` gives to Markdown files."""
@@ -81,7 +89,13 @@ class Project:
 
 
 def is_config(path: Path | None) -> bool:
-    return path is not None and (path.suffix in (".yml", ".yaml") or path.name == "zensical.toml")
+    """Whether it is Zensical's config rather than ours, which has no `site_name`."""
+    if path is None:
+        return False
+    with suppress(SitemapError):
+        if path.suffix == ".toml" and "site_name" in _read_settings(path):
+            return True
+    return path.suffix in (".yml", ".yaml") or path.name == "zensical.toml"
 
 
 def config_in(folder: Path) -> Path | None:
@@ -89,30 +103,34 @@ def config_in(folder: Path) -> Path | None:
 
 
 def project_of(provider: Any) -> Project | None:
-    """The project that built the folder of a `filesystem` provider.
-
-    Unless the provider names it, it lies above the folder, as Zensical demands.
-    """
+    """The project that built the folder of a `filesystem` provider."""
     if provider.project:
         return Project(provider.project, provider.path)
-    if is_built(provider.path):
-        site = provider.path.resolve()
-        # The site's folder can be a link that leads out of the project.
-        for folder in dict.fromkeys([*site.parents, *provider.path.parents]):
-            for project in map(Project, _configs_in(folder)):
-                if project.site.resolve() == site:
-                    return project
+    return project_above(provider.path) if is_built(provider.path) else None
+
+
+def project_above(site: Path) -> Project | None:
+    """The project with this `site_dir`. Zensical demands that its config lie above that folder."""
+    real = site.resolve()
+    # The site's folder can be a link that leads out of the project.
+    for folder in dict.fromkeys([*real.parents, *site.parents]):
+        for project in map(Project, _configs_in(folder)):
+            if project.site.resolve() == real:
+                return project
+        # If several configs build into one folder, nothing tells which did so last.
+        if len(found := [p for p in _other_projects_in(folder) if p.site.resolve() == real]) == 1:
+            return found[0]
     return None
 
 
 def is_built(site: Path) -> bool:
-    """Whether it was Zensical that built the folder. A site's first page can be its own HTML."""
-    for page in (site / "404.html", site / "index.html", *islice(site.glob("*/index.html"), 5)):
+    """Whether it was Zensical that built the folder. An override can drop the generator tag."""
+    for page in (site / "404.html", site / "index.html"):
         # The scan reports a page that cannot be read, unless it is excluded.
         with suppress(OSError):
             if page.is_file() and names_zensical(page.read_bytes()):
                 return True
-    return False
+    return all(os.path.isdir(site / "assets/stylesheets" / name) for name in _THEME_VARIANTS)
 
 
 def names_zensical(html: bytes) -> bool:
@@ -121,6 +139,15 @@ def names_zensical(html: bytes) -> bool:
 
 def _configs_in(folder: Path) -> Iterator[Path]:
     return filter(os.path.isfile, (folder / name for name in _CONFIG_NAMES))
+
+
+def _other_projects_in(folder: Path) -> Iterator[Project]:
+    """Those with a config of any name, such as `zensical.de.toml`. Other files may be broken."""
+    for path in (*folder.glob("*.toml"), *folder.glob("*.yml"), *folder.glob("*.yaml")):
+        with suppress(OSError, SitemapError):
+            is_likely = path.is_file() and b"site_dir" in path.read_bytes()
+            if is_likely and {"site_name", "site_dir"} <= (found := Project(path)).settings.keys():
+                yield found
 
 
 def read_yaml(text: str | bytes, origin: object) -> dict[str, Any]:
