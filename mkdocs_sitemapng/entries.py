@@ -10,6 +10,7 @@ from mkdocs.structure.pages import Page
 from mkdocs.utils.meta import get_data
 
 from mkdocs_sitemapng import neighbours
+from mkdocs_sitemapng.page_dates import PageDates
 from sitemapng import Entry
 from sitemapng.hosts import Build, BuiltFolder, Reason
 
@@ -17,9 +18,10 @@ from sitemapng.hosts import Build, BuiltFolder, Reason
 class MkDocsSite:
     """A finished build, with the nested builds of its other languages."""
 
-    def __init__(self, build: Build, *, dirty: bool) -> None:
+    def __init__(self, build: Build, dates: PageDates, *, dirty: bool) -> None:
         self.url: str | None = None
         self._build = build
+        self._dates = dates
         self._dirty = dirty
         self._pages: list[File] = []
         self._static: dict[str, str | None] = {}
@@ -77,7 +79,7 @@ class MkDocsSite:
         if page is None or file.inclusion in (InclusionLevel.EXCLUDED, InclusionLevel.DRAFT):
             by_option = file.inclusion is InclusionLevel.DRAFT
             entry.leave_out(Reason.DRAFT, "draft_docs" if by_option else "not part of the build")
-            folder.apply_metadata(entry, page.meta if page else {})
+            folder.apply_metadata(entry, self._dates.own_metadata(page) if page else {})
             return entry
         if neighbours.is_untranslated_copy(file):
             entry.leave_out(Reason.COPY)
@@ -86,7 +88,7 @@ class MkDocsSite:
         shown += self._tagged.get(id(file), ())
         entry.shows = tuple(dict.fromkeys(folder.url + _path(each.file) for each in shown))
         html = folder.read(entry, lambda: page.content, language=getattr(file, "locale", ""))
-        folder.apply_front_matter(entry, page.meta, page.markdown or "")
+        folder.apply_front_matter(entry, self._dates.own_metadata(page), page.markdown or "")
         if self._encrypts and html and neighbours.is_encrypted(html):
             entry.leave_out(Reason.EXCLUDED, "it is encrypted")
         return entry

@@ -94,10 +94,11 @@ def post_date(page: Page | None, key: str) -> object:
 
 
 def shown_posts(page: Page, context: Mapping[str, Any]) -> list[Page]:
-    """The posts that one page of a blog view shows."""
+    """The posts that one page of a blog view shows. Of several pages, only the context tells."""
     if not isinstance(getattr(page, "posts", None), list):
         return []
-    posts = context.get("posts", page.posts)  # type: ignore[attr-defined]
+    is_whole = len(getattr(page, "pages", ())) <= 1
+    posts = context.get("posts", page.posts if is_whole else ())  # type: ignore[attr-defined]
     return [getattr(post, "post", post) for post in posts]
 
 

@@ -1,6 +1,7 @@
 """The MkDocs event handlers: collect the pages of each build, and publish after the last one."""
 
 import logging
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -23,7 +24,9 @@ from mkdocs_sitemapng.neighbours import (
     language_folders,
     mike_alias_in_url,
     post_date,
+    shown_posts,
 )
+from mkdocs_sitemapng.page_dates import PageDates
 from sitemapng import Config, SitemapError, hosts
 
 # `--strict` counts only the loggers below `mkdocs`.
@@ -38,6 +41,7 @@ class SitemapPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
 
     options: Config
     _build: hosts.Build
+    _dates: PageDates
     _site: MkDocsSite
 
     def __init__(self) -> None:
@@ -63,7 +67,8 @@ class SitemapPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
             if not (options.base_url or config.site_url):
                 options = options.replace(fetch_history=False)  # No sitemap will be written.
             self._build = hosts.Build(options, config.docs_dir, themes, preview=self._serving)
-            self._site = MkDocsSite(self._build, dirty=self._dirty)
+            self._dates = PageDates(show=options.show_dates)
+            self._site = MkDocsSite(self._build, self._dates, dirty=self._dirty)
             check_neighbours(config, self._build.problems)
         # Keeps MkDocs from copying the raw template. `on_env` removes it, so it is not rendered.
         config.theme.static_templates.add(_BUILT_IN)
@@ -93,19 +98,17 @@ class SitemapPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         config.theme.static_templates.discard(_BUILT_IN)
         self._site.add_build(files, config)
         self._build.finish_pages()
-        try:
-            lastmods = self._build.lastmods(self._host(config))
-        except SitemapError as error:
-            raise PluginError(f"sitemapng: {error}") from error
-        for file in files.documentation_pages():
-            if file.page and (lastmod := lastmods.get(file.dest_uri)):
-                self._site.give_date(file.page, lastmod, config if self.options.show_dates else None)
+        # The finished build meets any error again, and reports it.
+        with suppress(SitemapError):
+            self._dates.give(files, self._build.lastmods(self._host(config)), config)
 
     @event_priority(_LAST)
     def on_page_context(
         self, context: TemplateContext, /, *, page: Page, config: MkDocsConfig, nav: Navigation
     ) -> None:
         self._site.note_context(page, context)
+        if "posts" in context:
+            self._dates.follow(page, shown_posts(page, context), config)
 
     @event_priority(_LAST)
     def on_post_build(self, *, config: MkDocsConfig) -> None:

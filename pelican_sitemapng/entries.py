@@ -5,6 +5,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from copy import copy
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from urllib.parse import unquote
 from pelican.contents import Article
 
 from pelican_sitemapng.settings import LegacySettings
-from pelican_sitemapng.stated_dates import stated_date
+from pelican_sitemapng.stated_dates import local_dates, stated_date
 from pelican_sitemapng.written import PAGE_SUFFIXES, Written, describe
 from sitemapng import Entry
 from sitemapng.hosts import Build, BuiltFolder, Reason
@@ -27,6 +28,7 @@ class Subsite:
     """What one Pelican object wrote. The files of earlier builds stay in its folder."""
 
     def __init__(self, pelican: Any, *, watch_html: bool) -> None:
+        self.pelican = pelican
         self._settings: Mapping[str, Any] = pelican.settings
         self.siteurl: str = pelican.settings["SITEURL"].rstrip("/")
         self.language: str = pelican.settings["DEFAULT_LANG"]
@@ -42,6 +44,14 @@ class Subsite:
         earlier = self.written.get(file)
         if earlier is None or not hasattr(earlier.content, "override_save_as"):
             self.written[file] = describe(file, context, self._settings)
+
+    def expect(self, contents: list[Any]) -> None:
+        """For the articles and pages that are not written yet."""
+        for content in contents:
+            # A content remembers its first rendering, which must stay Pelican's own.
+            self.written[content.save_as] = Written(
+                [content.url], copy(content), source_path=content.source_path
+            )
 
     def html_files(self) -> dict[str, tuple[int, int]]:
         """When each HTML file in the output last changed, except for the theme's own."""
@@ -132,7 +142,7 @@ class PelicanSite:
         below = unquote(entry.url.removeprefix(folder.url))
         if content is None:
             self._legacy.apply(entry, "indexes", below, re.sub(r"(^|/)index\.html$", r"\1", file))
-            # In one of TEMPLATE_PAGES, the template is the author's text. The rest is the theme.
+            # Of a page that is only a template, that is the author's text. The rest is the theme.
             folder.read(entry, partial(_text_of, entry.source_path) if entry.source_path else None)
             return entry
         self._legacy.apply(entry, "articles" if isinstance(content, Article) else "pages", below)
@@ -184,6 +194,7 @@ def _describe_content(entry: Entry, content: Any, folder: BuiltFolder) -> None:
     if isinstance(lines := metadata.get("sitemap"), list):
         # Markdown's reader splits a value that runs over several lines.
         metadata = metadata | {"sitemap": " ".join(map(str, lines))}
+    metadata = metadata | local_dates(content)
     # pelican-seo's metadata. Its robots.txt rules lack the leading slash, so they match nothing.
     by_kind = entry.changefreq, entry.priority
     entry.changefreq = entry.priority = None

@@ -2,6 +2,7 @@
 
 import logging
 import os
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from pelican.log import console
 from pelican_sitemapng.cache import add_cached_includes
 from pelican_sitemapng.callers import active_pelicans, command_arguments
 from pelican_sitemapng.entries import PelicanSite, Subsite
+from pelican_sitemapng.page_dates import offer_lastmods, withdraw_lastmods
 from pelican_sitemapng.settings import is_enabled, read_options
 from sitemapng import Problems, SitemapError, hosts
 
@@ -41,6 +43,14 @@ class _Run:
         self.subsites: list[Subsite] = []
         self.running: list[Subsite] = []
 
+    def lastmods(self, contents: list[Any]) -> dict[str, str]:
+        """The dates of the running site's articles and pages, by the files that they will have."""
+        subsite = Subsite(self.running[-1].pelican, watch_html=False)
+        subsite.expect(contents)
+        with suppress(SitemapError):  # The finished build meets it again, and reports it.
+            return self.build.lastmods(self._host(PelicanSite([subsite], self.legacy, self.build)))
+        return {}
+
     def publish(self) -> None:
         settings = self.pelican.settings
         site = PelicanSite(self.subsites, self.legacy, self.build)
@@ -51,7 +61,11 @@ class _Run:
             _stand_back(*obstacle)
             return
         self._warn_of_rivals(site)
-        host = hosts.Host(
+        self.build.publish(self._host(site))
+
+    def _host(self, site: PelicanSite) -> hosts.Host:
+        settings = self.pelican.settings
+        return hosts.Host(
             name="pelican",
             folder=self.pelican.output_path,
             url=settings["SITEURL"],
@@ -63,7 +77,6 @@ class _Run:
             language=settings["DEFAULT_LANG"],
             subsites={each.siteurl: each.folder for each in self.subsites[1:]},
         )
-        self.build.publish(host)
 
     def _obstacle(self, site: PelicanSite) -> tuple[str, str] | None:
         """Why not to run: a site that auto-loaded us must keep its sitemap and strict build."""
@@ -112,6 +125,7 @@ def _open(pelican: Any) -> None:
     # A failed build sends no signal, so the call stack alone tells a nested run from a new one.
     if not any(other is not pelican for other in active_pelicans()):
         _run = None
+        withdraw_lastmods()
         try:
             _run = _Run(pelican) if _is_wanted(pelican) else None
         except SitemapError as error:
@@ -137,9 +151,10 @@ def _finish_reading(content: Any) -> None:
 def _finish_generators(generators: list[Any]) -> None:
     if _run is not None:
         _run.build.finish_pages()
-        read = generators[0].context["generated_content"].values()
-        paths = [os.fspath(each.source_path) for each in read if each and each.source_path]
+        read = list(filter(None, generators[0].context["generated_content"].values()))
+        paths = [os.fspath(each.source_path) for each in read if each.source_path]
         add_cached_includes(_run.build.includes, paths, _run.pelican.settings)
+        offer_lastmods(_run.running[-1].pelican.settings, partial(_run.lastmods, read))
 
 
 def _is_wanted(pelican: Any) -> bool:

@@ -1,9 +1,12 @@
 """The dates that an author stated, as opposed to those that Pelican made up."""
 
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
 from pelican.utils import SafeDatetime, get_date
+
+from sitemapng.hosts import MODIFIED_KEYS
 
 
 def stated_date(content: Any, name: str) -> object:
@@ -12,6 +15,16 @@ def stated_date(content: Any, name: str) -> object:
         return None
     is_default = _is_default(name, content.metadata[name], content.settings)
     return None if is_default else getattr(content, name, None)
+
+
+def local_dates(content: Any) -> dict[str, object]:
+    """The further keys that can date a page. Pelican leaves them as text, with no time zone."""
+    dates = {}
+    for key in content.metadata.keys() & MODIFIED_KEYS:
+        with suppress(ValueError, TypeError):
+            if (date := datetime.fromisoformat(content.metadata[key])).tzinfo is None:
+                dates[key] = date.replace(tzinfo=content.timezone)
+    return dict(dates)
 
 
 def _is_default(name: str, value: object, settings: dict[str, Any]) -> bool:

@@ -94,7 +94,14 @@ def _template(file: str, context: Mapping[str, Any], settings: Mapping[str, Any]
             written.urls = [] if url is None else [url]
             written.title = settings["SITENAME"] if name == "index" else name.capitalize()
             written.shows = context.get("articles", ()) if name in _OVERVIEWS else ()
+            written.source_path = None if written.shows else _template_file(name, settings)
     for source, save_as in settings["TEMPLATE_PAGES"].items():
         if save_as == context.get("output_file"):
             written.source_path = str(Path(settings["PATH"], source))
     return written
+
+
+def _template_file(name: str, settings: Mapping[str, Any]) -> str | None:
+    folders = [*settings["THEME_TEMPLATES_OVERRIDES"], Path(settings["THEME"], "templates")]
+    paths = (Path(own, name + end) for end in settings["TEMPLATE_EXTENSIONS"] for own in folders)
+    return next((str(path) for path in paths if path.is_file()), None)

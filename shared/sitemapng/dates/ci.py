@@ -41,7 +41,9 @@ _SERVICES = {
 def service() -> Service | None:
     """The CI service that this runs on."""
     is_set = (os.environ.get(name, "").lower() not in ("", "0", "false") for name in _SERVICES)
-    return next((each for each, is_on in zip(_SERVICES.values(), is_set, strict=True) if is_on), None)
+    return next(
+        (each for each, is_on in zip(_SERVICES.values(), is_set, strict=True) if is_on), None
+    )
 
 
 def is_in_workspace(folder: str) -> bool:

@@ -78,7 +78,9 @@ class Dating:
 
         head_start, changes = self._head_start, None
         history = head_start.result()
-        pages = head_start.pages = head_start.pages or PageHistory(self._config, history, self._built)
+        pages = head_start.pages = head_start.pages or PageHistory(
+            self._config, history, self._built
+        )
         if self._ledger:
             from sitemapng.dates.ledger_changes import LedgerChanges
 

@@ -3,9 +3,10 @@
 import html
 import json
 import re
+from collections.abc import Callable
 from contextlib import suppress
 
-from sitemapng.dates.words import UNSPACED, differing_parts, squeezed
+from sitemapng.dates.words import UNSPACED, differing_parts, squeezed, words_of
 from sitemapng.model.entry import Entry
 
 DOCUMENT_SUFFIXES = (
@@ -36,6 +37,8 @@ _MARKUP = re.compile(
     r"""^[-=~^*_\#+|:> \t]+$ | ^[ \t>]*(?:(?:\#+|[-*+]|\d+[.)]|!!!|\?\?\?\+?)[ \t])?
     | \.\.\ (?:code-block|code|sourcecode|highlight)::.* | :(?=:$)
     | (?<!\{)\{:?(?:\s*+(?:[.\#][\w-]++|[\w-]++=(?:"[^"]*+"|[^\s}]++)))++\s*\}
+    # Punctuation is no word, and a link can be spelled in several ways.
+    | [.,;:!?](?=[*_"')\]]*(?:\s|\Z)) | (?<=\()\./ | (?:/index|/README)?\.md\b/? | /(?=[)\#])
     | [*_`|\[\]()\\"'\u2018\u2019\u201c\u201d]""",
     re.X | re.M,
 )
@@ -44,7 +47,11 @@ _LOOKS = re.compile(
     (?:=(?:"[^"]*"|'[^']*'|\S*))? | \b[\w-]+=""",
     re.X,
 )
-_CODE = re.compile(r"^[ \t]*(```+|~~~+)[^`\n]*\n(?s:(.*?))(?:^[ \t]*\1|\Z)|`([^`\n]+)`", re.M)
+_CODE = re.compile(
+    r"^[ \t]*(```+|~~~+)[^`\n]*\n(.*?)(?:^[ \t]*\1|\Z)|`([^`\n]+)`|<!--.*?(?:-->|\Z)", re.M | re.S
+)
+_UNSHOWN = re.compile(r"\]\([^()]*\)|\]\[[^][]*\]|\]: \S+|<[^<>]*>|\{[^{}]*\}|```.*")
+_HEADING = re.compile(r"^#[ \t]+(.*)", re.M)
 
 
 def is_visible_edit(old: str, new: str, name: str) -> bool:
@@ -55,13 +62,18 @@ def is_visible_edit(old: str, new: str, name: str) -> bool:
     if name.endswith(".ipynb"):
         old, new = _cells(old), _cells(new)
     elif not name.endswith(DOCUMENT_SUFFIXES):
-        return _differ(*map(_TOKEN.findall, differing_parts(old, new)))
+        return _differ(old, new, _TOKEN.findall)
     old, new = _without_metadata(old), _without_metadata(new)
     comment = _REST_COMMENT if name.endswith(".rst") else _COMMENT
-    if _differ(*map(_prose, differing_parts(comment.sub(_kept, old), comment.sub(_kept, new)))):
+    if _differ(comment.sub(_kept, old), comment.sub(_kept, new), _prose):
         return True
     # In code, the characters of markup and of comments are shown like any other.
     return _has_new_code(old, new) or _has_new_code(new, old)
+
+
+def shown_words(text: str) -> list[bytes]:
+    """Roughly the words that a page has if it shows this whole text."""
+    return words_of(_UNSHOWN.sub(" ", _COMMENT.sub(_kept, _without_metadata(text))))
 
 
 def front_matter_of(text: str) -> str:
@@ -69,8 +81,9 @@ def front_matter_of(text: str) -> str:
     return found[0] if found else ""
 
 
-def _differ(old: list[str], new: list[str]) -> bool:
-    return old != new
+def _differ(old: str, new: str, tokens_of: Callable[[str], list[str]]) -> bool:
+    old, new = differing_parts(old, new)
+    return tokens_of(old) != tokens_of(new)
 
 
 def _kept(comment: re.Match[str]) -> str:
@@ -85,7 +98,10 @@ def _without_metadata(text: str) -> str:
     if not found or not (body := text[found.end() :]).strip():
         return text
     shown = sorted((key.lower() != "title", value) for key, value in _SHOWN_KEY.findall(found[0]))
-    return "\n\n".join([found["title"] or "", *(value for _, value in shown), body])
+    # A title that repeats the heading adds nothing.
+    heading = _prose(first[1]) if (first := _HEADING.search(body)) else None
+    values = (value for _, value in shown if _prose(value) != heading)
+    return "\n\n".join([found["title"] or "", *values, body])
 
 
 def _prose(text: str) -> list[str]:
@@ -95,7 +111,10 @@ def _prose(text: str) -> list[str]:
 
 def _has_new_code(old: str, new: str) -> bool:
     """Code that was there as text has only got new markup."""
-    before, after = ({squeezed(a or b) for _, a, b in _CODE.findall(each)} for each in (old, new))
+    old, new = old.replace("'", '"'), new.replace("'", '"')
+    before, after = (
+        {squeezed(a or b) for _, a, b in _CODE.findall(each)} - {""} for each in (old, new)
+    )
     text = squeezed(old)
     return any(
         # A sign that was put before or after it makes other code.

@@ -4,23 +4,28 @@ import re
 from collections import Counter
 from functools import cached_property
 
-from sitemapng.dates.words import RUN, PageText, Run, differing_parts, runs_of, squeezed, words_of
+from sitemapng.dates.words import (
+    RUN,
+    PageText,
+    Run,
+    differing_parts,
+    runs_of,
+    without_layout,
+    words_of,
+)
 
-# A page takes single values from these, in an order of its own.
-DATA_SUFFIXES = (".json", ".yaml", ".yml", ".toml", ".csv", ".tsv", ".ini", ".cfg", ".xml")
 _SHORTEST_LINE = 8
 _MAX_LINES = 200
 _WORDS_OF_A_VALUE = 3
-_URL = re.compile(r"https?://[^\s<>\"'`)\]]+")
-_DOCSTRING = re.compile(r'"""(.*?)"""', re.S)
+# A whole URL, or the last name in a relative link, which a generator keeps.
+_TARGET = re.compile(r"(https?://[^\s<>\"'`)\]]+)|\]\((?!http)(?:[^()\s]*[/#])?([\w-]+)[^()\s]*\)")
 
 
 class Edit:
     """Two versions of a file. Many pages can ask about one edit."""
 
-    def __init__(self, old: str, new: str, name: str) -> None:
+    def __init__(self, old: str, new: str) -> None:
         self._whole_old = old
-        self._is_data = name.lower().endswith(DATA_SUFFIXES)
         self._old, self._new = differing_parts(old, new)
         # The edge of a docstring is a word, so that no run leads from it into the code around it.
         self._old_words, self._new_words = (
@@ -30,16 +35,18 @@ class Edit:
     def is_shown_on(self, page: PageText) -> bool:
         if (shown := self._new_runs & page.runs) and not shown <= self._all_old_runs:
             return True
-        gained, lost = self._counted_words
-        if self._is_data:
-            is_shorter = lost.total() > gained.total()
-            return is_shorter or not page.borrowed.isdisjoint(gained)
         return (
             not self._runs_beside_a_cut.isdisjoint(page.runs)
             or not self._pairs_of_a_new_value.isdisjoint(page.pairs)
-            or any(line in page.squeezed for line in self._new_lines)
-            or any(url in page.html for url in self._new_urls)
+            or any(line in page.code for line in self._new_lines)
+            or any(target in page.html for target in self._new_targets)
         )
+
+    def has_value_on(self, page: PageText) -> bool:
+        """For a data file, whose values a page shows in an order of its own."""
+        gained, lost = self._counted_words
+        # Nothing tells whether the page showed an item that is gone.
+        return lost.total() > gained.total() or not page.borrowed.isdisjoint(gained)
 
     @cached_property
     def _new_runs(self) -> set[Run]:
@@ -78,11 +85,11 @@ class Edit:
         lines = set(self._new.split("\n")).difference(self._old.split("\n"))
         if len(lines) > _MAX_LINES:
             return []
-        old = squeezed(self._whole_old)
-        long = (line for line in map(squeezed, lines) if len(line) >= _SHORTEST_LINE)
+        old = without_layout(self._whole_old)
+        long = (line for line in map(without_layout, lines) if len(line) >= _SHORTEST_LINE)
         return [line for line in long if line not in old]
 
     @cached_property
-    def _new_urls(self) -> list[str]:
-        old = set(_URL.findall(self._whole_old))
-        return [f'="{url}"' for url in set(_URL.findall(self._new)) - old]
+    def _new_targets(self) -> list[str]:
+        new = set(_TARGET.findall(self._new)).difference(_TARGET.findall(self._whole_old))
+        return [f'="{url}"' if url else name for url, name in new]

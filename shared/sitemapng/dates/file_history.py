@@ -13,6 +13,7 @@ from unicodedata import normalize
 from msgspec import Struct
 
 from sitemapng.dates.git import Commit, FileChange, Git, GitError
+from sitemapng.dates.words import common_length
 
 
 class DatedCommit(NamedTuple):
@@ -107,7 +108,9 @@ class _Log:
         self.failure: GitError | None = None
         self._prefixes = tuple("" if folder == "." else f"{folder}/" for folder in folders)
         # A merge holds all that it brought in. --full-diff shows the far end of a rename.
-        self._unread = git.log("--first-parent", "-m", "-M100%", "--full-diff", "HEAD", *("--", *folders))
+        self._unread = git.log(
+            "--first-parent", "-m", "-M100%", "--full-diff", "HEAD", *("--", *folders)
+        )
         self._by_path: defaultdict[str, list[Commit]] = defaultdict(list)
         self._is_closed = False
 
@@ -153,7 +156,7 @@ def _moved_from(path: str, commit: Commit) -> FileChange | None:
     parts = path.split("/")[::-1]
     by_likeness = defaultdict(list)
     for other in commit.removed.get(posixpath.basename(path), ()):
-        by_likeness[len(posixpath.commonprefix([parts, other.split("/")[::-1]]))].append(other)
+        by_likeness[common_length(parts, other.split("/")[::-1])].append(other)
     namesakes = by_likeness[max(by_likeness, default=0)]
     return commit.change_to(namesakes[0]) if len(namesakes) == 1 else None
 

@@ -56,7 +56,9 @@ def _moments_of(repository: Repository) -> list[float]:
     """When it was checked out. In a shallow clone, the oldest commit seems to have added all."""
     git, moments = repository.checkout, []
     with suppress(GitError, OSError):
-        folder, is_shallow = git.run("rev-parse", "--git-dir", "--is-shallow-repository").splitlines()
+        folder, is_shallow = git.run(
+            "rev-parse", "--git-dir", "--is-shallow-repository"
+        ).splitlines()
         moments.append(os.path.getmtime(os.path.join(repository.root, folder, "HEAD")))
         if is_shallow == "true":
             moments += map(float, git.run("log", "--max-parents=0", "--format=%at %ct").split())

@@ -70,7 +70,7 @@ class GitHistory:
         """For a file that was looked up."""
         if place := path and self.place(path):
             file = place[0].file_histories.get(place[1])
-            return file and (place[0], file)
+            return (place[0], file) if file else None
         return None
 
     def readable_repository(self, path: str | None) -> Repository | None:

@@ -18,7 +18,9 @@ _COMMIT_LENGTH = 12
 class LedgerChanges:
     """Moves a page's date when its content changes, and only then."""
 
-    def __init__(self, ledger: Ledger, history: GitHistory, pages: PageHistory, clock: Clock) -> None:
+    def __init__(
+        self, ledger: Ledger, history: GitHistory, pages: PageHistory, clock: Clock
+    ) -> None:
         self._ledger = ledger
         self._history = history
         self._pages = pages
@@ -163,7 +165,7 @@ class LedgerChanges:
             ):
                 return dated
         repository = self._history.readable_repository(entry.source_path)
-        return repository and repository.outside_change(old.head)
+        return repository.outside_change(old.head) if repository else None
 
     def _is_uncommitted(self, entry: Entry) -> bool:
         tracked = filter(None, map(self._history.tracked, self._paths(entry)))

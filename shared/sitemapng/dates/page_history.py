@@ -14,7 +14,7 @@ from sitemapng.dates.excerpts import Edit
 from sitemapng.dates.file_history import Change
 from sitemapng.dates.git import GitError
 from sitemapng.dates.history import Evidence, GitHistory
-from sitemapng.dates.page_sources import Page, Source, SourceFinder, key_of
+from sitemapng.dates.page_sources import Page, Part, Source, SourceFinder, key_of
 from sitemapng.dates.repository import Repository
 from sitemapng.dates.text_search import as_text
 from sitemapng.model.entry import Entry
@@ -105,13 +105,17 @@ class _Versions:
             doubt = source.repository.why_missing("lacks older versions of its files", "them")
             return Evidence(source.file.dated(change), doubt=doubt)
         old, new = as_text(self._contents[change.old]), as_text(self._contents[change.new])
-        if old is None or new is None:
-            is_visible = True
-        elif source.is_excerpt and page.text:
-            is_visible = self._edit(old, new, change.path).is_shown_on(page.text)
-        else:
-            is_visible = is_visible_edit(old, new, source.file.name)
-        return _evidence(source, change) if is_visible else None
+        if old is None or new is None or self._is_visible(old, new, page, source):
+            return _evidence(source, change)
+        return None
+
+    def _is_visible(self, old: str, new: str, page: Page, source: Source) -> bool:
+        if page.text and source.part is not Part.WHOLE:
+            edit = self._edit(old, new)
+            has_value = source.part is Part.VALUES and edit.has_value_on(page.text)
+            if not (has_value or edit.is_shown_on(page.text)):
+                return False
+        return is_visible_edit(old, new, source.file.name)
 
 
 def _evidence(source: Source, change: Change) -> Evidence:
@@ -121,7 +125,9 @@ def _evidence(source: Source, change: Change) -> Evidence:
 
 
 def _needs_contents(source: Source, change: Change) -> bool:
-    return not change.is_cut and bool(change.old or source.is_excerpt) and source.is_text
+    return (
+        not change.is_cut and source.is_text and bool(change.old or source.part is not Part.WHOLE)
+    )
 
 
 def _blobs(steps: list[tuple[Page, Source, Change]]) -> dict[Repository, set[str]]:

@@ -3,18 +3,20 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Collection
+from enum import Enum, auto
 from functools import cache, cached_property, lru_cache
 
 from sitemapng.config import Config
-from sitemapng.dates.excerpts import DATA_SUFFIXES
+from sitemapng.dates.documents import DOCUMENT_SUFFIXES, shown_words
 from sitemapng.dates.history import Evidence, GitHistory, TrackedFile
 from sitemapng.dates.repository import Repository
 from sitemapng.dates.text_search import FEWEST_RUNS, PASSAGE_RUN, TextSearch, read_text
-from sitemapng.dates.words import PageText, Run, runs_of, words_of
+from sitemapng.dates.words import PageText, Run, runs_of, without_layout, words_of
 from sitemapng.model.entry import Entry
 
-# Links and markup break up the words of a file, also where a page shows all of it.
-_SHARE_OF_A_WHOLE_FILE = 0.7
+_DATA_SUFFIXES = (".json", ".yaml", ".yml", ".toml", ".csv", ".tsv", ".ini", ".cfg", ".xml")
+# Markup has words of its own, so a page lacks a few even if it shows the whole file.
+_SHARE_OF_A_WHOLE_FILE = 0.95
 # A renderer adds a word or two of its own, such as "Note".
 _FEWEST_BORROWED_WORDS = 3
 
@@ -23,17 +25,24 @@ def key_of(entry: Entry) -> object:
     return entry.filename, entry.source_paths, entry.has_only_creation_date and entry.created
 
 
+class Part(Enum):
+    """How much of a source a page shows."""
+
+    WHOLE = auto()
+    PASSAGES = auto()
+    VALUES = auto()
+
+
 class Source:
     """One tracked file of one page."""
 
     def __init__(
-        self, path: str, tracked: TrackedFile, *, is_own: bool = False, is_excerpt: bool = False
+        self, path: str, tracked: TrackedFile, part: Part = Part.WHOLE, *, is_own: bool = False
     ) -> None:
         self.path = path
         self.repository, self.file = tracked
         self.is_own = is_own
-        # The page shows only a part of it.
-        self.is_excerpt = is_excerpt
+        self.part = part
         # It is the page's HTML, as a generator wrote it.
         self.is_build = False
 
@@ -52,7 +61,7 @@ class Page:
         self.repositories: list[Repository] = []
         self.own_path: str | None = None
         self.sources: list[Source] = []
-        # Kept only while an excerpt must be compared with it.
+        # Kept only while a source must be compared with it.
         self.text: PageText | None = None
         self.evidence = Evidence()
 
@@ -111,7 +120,11 @@ class SourceFinder:
             # A listing has the dates of what it shows, and a post is written in its own file.
             if entry.shows or entry.scanned or page.created:
                 return set()
-        if not page.article or entry.shows or not (home := self._home(page)):
+        if entry.shows or not (home := self._home(page)):
+            return set()
+        if not page.article:
+            if entry.generated and entry.filename and entry.source_path:
+                page.own_path = self._search(home).original_of(entry.filename, entry.source_path)
             return set()
         text = PageText(page.article)
         page.own_path = page.own_path or self._search(home).file_of(entry.filename or "", text)
@@ -131,28 +144,34 @@ class SourceFinder:
             page.text = PageText(page.article)
             page.text.borrowed.difference_update(self._words(page.own_path or ""))
         for path in others:
-            if (file := tracked(path)) and (source := self._as_shown(page, Source(path, file))):
-                page.sources.append(source)
+            if (file := tracked(path)) and (part := self._part_shown(page, path)):
+                page.sources.append(Source(path, file, part))
         if not page.sources and entry.source_path and (built := tracked(entry.source_path)):
             page.sources.append(Source(entry.source_path, built, is_own=True))
             page.sources[0].is_build = True
 
-    def _as_shown(self, page: Page, source: Source) -> Source | None:
+    def _part_shown(self, page: Page, path: str) -> Part | None:
         """None for a file that was only read."""
-        if page.text is None or not (words := self._words(source.path)):
-            return source
-        runs = set(runs_of(words))
-        shown = len(runs & page.text.runs)
-        if shown > _SHARE_OF_A_WHOLE_FILE * len(runs):
-            return source
-        is_data = source.path.lower().endswith(DATA_SUFFIXES)
-        has_words = not page.text.borrowed.isdisjoint(words)
-        if shown or (has_words and (is_data or source.path.endswith(".py"))):
-            source.is_excerpt = True
-            return source
-        # Nothing tells which part of it is shown, as of a diagram's source or of a short macro.
-        is_named = os.path.basename(source.path) in (read_text(page.own_path or "") or "")
-        return source if has_words or is_named else None
+        text, name = page.text, os.path.basename(path)
+        if text is None or not (words := self._words(path)):
+            return Part.WHOLE
+        is_data = name.lower().endswith(_DATA_SUFFIXES)
+        content = read_text(path) or ""
+        if is_data or name.lower().endswith((*DOCUMENT_SUFFIXES, ".html", ".txt")):
+            own = set(shown_words(content))
+            if len(own.difference(text.words)) <= (1 - _SHARE_OF_A_WHOLE_FILE) * len(own):
+                return Part.WHOLE
+        elif without_layout(content) in text.code:
+            return Part.WHOLE
+        has_words = not text.borrowed.isdisjoint(words)
+        if is_data and has_words and path in page.entry.includes:
+            return Part.VALUES
+        if not text.runs.isdisjoint(runs_of(words)) or (has_words and name.endswith(".py")):
+            return Part.PASSAGES
+        if has_words:
+            return Part.PASSAGES if name.lower().endswith(DOCUMENT_SUFFIXES) else Part.WHOLE
+        # The page asks for it and shows it in another form, such as a diagram.
+        return Part.WHOLE if name in (read_text(page.own_path or "") or "") else None
 
 
 def _passages(words: list[bytes], known: list[list[bytes]]) -> set[Run]:

@@ -23,11 +23,14 @@ def root_of(folder: str | Path) -> str | None:
 
 
 def is_untracked(path: Path) -> bool:
-    """Whether a file lies in a repository that is not known to track it."""
-    if (root := root_of(path.parent)) is None:
+    """Whether a file or a folder lies in a repository that is not known to track any of it."""
+    folder, name = (path, "") if path.is_dir() else (path.parent, path.name)
+    if (root := root_of(folder)) is None:
         return False
     with suppress(GitError):
-        return not Git(root).run("ls-files", "--", os.path.realpath(path.parent) + f"/{path.name}")
+        # A folder for a build often holds a tracked .gitignore or .gitkeep.
+        tracked = Git(root).run("ls-files", "-z", "--", f"{os.path.realpath(folder)}/{name}")
+        return all(os.path.basename(each)[:1] in "." for each in tracked.split("\0"))
     return True
 
 
@@ -64,8 +67,10 @@ class Repository:
 
     def close(self) -> None:
         self._closed = True
-        for each in filter(None, (self._logs, self._fetch)):
-            each.close()
+        if self._logs:
+            self._logs.close()
+        if self._fetch:
+            self._fetch.close()
 
     @property
     def _git(self) -> Git:

@@ -1,11 +1,13 @@
 """Find a page's sources among a repository's files: by their path, and by their text."""
 
+import filecmp
 import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
+from itertools import filterfalse
 from typing import TypeVar
 
 from sitemapng.dates.documents import DOCUMENT_SUFFIXES
@@ -79,13 +81,21 @@ class TextSearch:
                 return max(scores, key=scores.__getitem__)
         return None
 
+    def original_of(self, built_file: str, path: str) -> str | None:
+        """The tracked file that the build has copied to `path`."""
+        for name in self._by_name.get(os.path.basename(built_file), ())[:_MAX_NAMESAKES]:
+            with suppress(OSError):
+                if filecmp.cmp(self._root + name, path, shallow=False):
+                    return self._root + name
+        return None
+
     def sources_of(self, passages: Mapping[_Page, set[Run]]) -> Iterator[tuple[_Page, str]]:
         """For each page, few files that hold as many of its runs as possible."""
         pages_by_run = defaultdict(list)
         for page, runs in passages.items():
             for run in runs:
                 pages_by_run[run].append(page)
-        held: defaultdict[_Page, defaultdict[str, set[Run]]] = defaultdict(lambda: defaultdict(set))
+        held: defaultdict[_Page, dict[str, set[Run]]] = defaultdict(lambda: defaultdict(set))
         for name, words in self._texts():
             # Each passage that counts holds one of the runs that do not overlap.
             spaced = zip(*[iter(words)] * PASSAGE_RUN, strict=False)
@@ -112,14 +122,23 @@ class TextSearch:
                     return
 
     @cached_property
+    def _tracked(self) -> list[str]:
+        built = tuple(self._built)
+        with suppress(GitError):
+            return [n for n in self._repository.checkout.files() if not n.startswith(built)]
+        return []
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for name in self._tracked:
+            found[name.rpartition("/")[2]].append(name)
+        return found
+
+    @cached_property
     def _names(self) -> list[str]:
         """The likeliest first: those of the site's own project, and of the smaller folders."""
-        try:
-            tracked = self._repository.checkout.files()
-        except GitError:
-            return []
-        built = tuple(self._built)
-        names = [n for n in tracked if not (n.startswith(built) or _NOT_WRITTEN.search(n))]
+        names = list(filterfalse(_NOT_WRITTEN.search, self._tracked))
         sizes = Counter(name.partition("/")[0] for name in names)
         return sorted(
             names,

@@ -4,8 +4,8 @@ import html
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice
-from os.path import commonprefix
+from itertools import islice, takewhile
+from operator import eq
 from unicodedata import category
 
 # So many words in a row are rarely alike by chance.
@@ -21,6 +21,7 @@ _ASCII = bytes(
     byte if byte > 127 else ord(chr(byte).lower() if chr(byte).isalnum() else " ")
     for byte in range(256)
 )
+_LAYOUT = dict.fromkeys(map(ord, "\"',()\\"))
 _TAG = re.compile(r"<[^<>]*>")
 _NOT_TEXT = re.compile(
     r"""<(?:(script|style)\b|(td|span)\ class=["']?linenos?\b).*?(?:</(?:\1|\2)>|\Z)""", re.S
@@ -54,11 +55,20 @@ def squeezed(text: str) -> str:
     return "".join(text.split())
 
 
+def without_layout(code: str) -> str:
+    """Without what a formatter adds and removes."""
+    return squeezed(code).translate(_LAYOUT)
+
+
+def common_length(first: list[str], second: list[str]) -> int:
+    return sum(takewhile(bool, map(eq, first, second)))
+
+
 def differing_parts(old: str, new: str) -> tuple[str, str]:
     """Both texts without the paragraphs that they start and end with alike, but for one each."""
     sides = [old.split("\n\n"), new.split("\n\n")]
     for _ in ("start", "end"):
-        same = max(len(commonprefix(sides)) - 1, 0)
+        same = max(common_length(*sides) - 1, 0)
         sides = [side[same:][::-1] for side in sides]
     return "\n\n".join(sides[0]), "\n\n".join(sides[1])
 
@@ -82,5 +92,5 @@ class PageText:
         return set(runs_of(self.words, 2))
 
     @cached_property
-    def squeezed(self) -> str:
-        return squeezed(self._text)
+    def code(self) -> str:
+        return without_layout(self._text)

@@ -13,11 +13,13 @@ from sitemapng.hosts.publishing import Host, publish
 from sitemapng.model.options import Settings, check, read_settings
 from sitemapng.model.reasons import Reason
 from sitemapng.model.values import clean_changefreq, clean_priority
+from sitemapng.pages.metadata import MODIFIED_KEYS
 from sitemapng.plugins import check_instances
 from sitemapng.providers.built_folder import BuiltFolder
 from sitemapng.sites import check_sources
 
 __all__ = [
+    "MODIFIED_KEYS",
     "Build",
     "BuiltFolder",
     "HeadStart",

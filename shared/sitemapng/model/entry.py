@@ -140,4 +140,6 @@ class Entry(Struct, array_like=True, omit_defaults=True, gc=False):
 
     def explain_date(self) -> str:
         """Where `lastmod` came from, for people."""
-        return self.dated_by or ("stated by its source" if self.lastmod else "its source states none")
+        return self.dated_by or (
+            "stated by its source" if self.lastmod else "its source states none"
+        )

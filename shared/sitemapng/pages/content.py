@@ -45,6 +45,14 @@ def main_content(page: Element) -> Element:
     return page
 
 
+def article_of(page: Element, *, is_described: bool) -> str:
+    """The HTML of a themed page's own part. `describe_page` has removed the theme's already."""
+    content = main_content(page)
+    for element in () if is_described else _furniture(content, _CLASSES(content)):
+        element.clear(keep_tail=True)
+    return etree.tostring(content, method="html", encoding=str, with_tail=False)
+
+
 def describe_article(entry: Entry, html: str, *, images: bool) -> None:
     """Hash and images from what the host rendered, before any theme touched it."""
     describe_content(entry, parse_html(f"<div>{html}</div>"), entry.url, images=images)

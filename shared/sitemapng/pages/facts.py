@@ -10,7 +10,13 @@ from sitemapng.model.values import ROBOT_NAMES, clean_text, robots_directives
 from sitemapng.pages.headers import Headers, canonical_header, robots_header, values_of
 from sitemapng.pages.html import Element, parse_html
 from sitemapng.pages.links import absolute_links, links_of
-from sitemapng.pages.stated_dates import MODIFIED, PUBLISHED, DateStatement, json_ld_dates
+from sitemapng.pages.stated_dates import (
+    MODIFIED,
+    PAGE_TYPE,
+    PUBLISHED,
+    DateStatement,
+    json_ld_dates,
+)
 from sitemapng.pages.tags import theme_settings, up_to_last_statement
 
 _REFRESH = re.compile(r"\s*(\d{1,9})[\d.]*\s*[;, ]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.I)
@@ -49,6 +55,7 @@ class PageFacts:
         self.generated = False
         self._robots_tags = ""
         self._meta_dates: dict[str, object] = {}
+        self._times: list[str] = []
         self._start = parse_html(up_to_last_statement(utf8))
         self._read_tags(self._start)
         self._robots_header = robots_header(headers)
@@ -91,7 +98,9 @@ class PageFacts:
 
     def dates(self) -> list[DateStatement]:
         """When it was modified and published, as it spells that."""
-        return [*self._meta_dates.items(), *json_ld_dates(self.html)]
+        # Several of them belong to the items of a list.
+        times = [("datemodified", self._times[0])] if len(set(self._times)) == 1 else []
+        return [*self._meta_dates.items(), *times, *json_ld_dates(self.html)]
 
     @cached_property
     def tree(self) -> Element:
@@ -108,9 +117,11 @@ class PageFacts:
         # Few pages have one, and `iter` knows that at once.
         if any(True for _ in page.iter("base")) and (found := page.xpath("head/base/@href")):
             self.base = link_from(self.url, str(found[0])) or self.url
-        for tag in page.iter("meta", "link"):
+        for tag in page.iter("meta", "link", "time"):
             if tag.tag == "meta":
                 self._read_meta(tag)
+            elif tag.tag == "time":
+                self._read_time(tag)
             else:
                 self._read_link(tag)
 
@@ -123,6 +134,13 @@ class PageFacts:
             is_page = "html" in tag.get("type", "html")
             if is_page and (url := link_from(self.base, tag.get("href"))):
                 self.alternates.setdefault(code, url)
+
+    def _read_time(self, tag: Element) -> None:
+        if "datemodified" in tag.get("itemprop", "").lower().split():
+            # The date of a comment, or of a post in a list, is not the page's.
+            items = [item for item in tag.iterancestors() if item.get("itemscope") is not None]
+            if all(PAGE_TYPE.search(item.get("itemtype", "Page")) for item in items):
+                self._times.append(tag.get("datetime") or "".join(tag.itertext()).strip())
 
     def _read_meta(self, tag: Element) -> None:
         name = (

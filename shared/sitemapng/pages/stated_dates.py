@@ -17,7 +17,7 @@ DateStatement = tuple[str, object]
 _MAX_SCRIPTS = 100
 _SCRIPT = re.compile(rb"<script[^<>]*ld\+json[^<>]*>", re.I)
 # The date of a film, an image or a comment is not that of the page that describes it.
-_PAGE_TYPE = re.compile(r"(Article|Posting|Page|Blog|Report|Review|Recipe|HowTo|Dataset)\b")
+PAGE_TYPE = re.compile(r"(Article|Posting|Page|Blog|Report|Review|Recipe|HowTo|Dataset)\b")
 
 
 def json_ld_dates(html: bytes) -> Iterator[DateStatement]:
@@ -41,7 +41,7 @@ def _dates_in(node: object) -> Iterator[DateStatement]:
         for item in node:
             yield from _dates_in(item)
     elif isinstance(node, dict):
-        if _PAGE_TYPE.search(str(node.get("@type", "Page"))):
+        if PAGE_TYPE.search(str(node.get("@type", "Page"))):
             for name in ("dateModified", "datePublished"):
                 value = node.get(name)
                 yield name.lower(), value.get("@value") if isinstance(value, dict) else value

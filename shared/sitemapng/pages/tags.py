@@ -24,6 +24,9 @@ def up_to_last_statement(html: bytes) -> bytes:
             return html
         if _STATEMENT.search(tag[0].lower()):
             end = tag.end()
+    # A <time> can have its date as its text.
+    if (time := html.rfind(b"dateModified")) >= 0 and html.rfind(b"<time", 0, time) >= 0:
+        end = max(end, html.find(b"</time", time))
     return html[:end]
 
 

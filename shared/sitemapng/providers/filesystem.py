@@ -10,6 +10,7 @@ from msgspec import Meta
 
 from sitemapng.config import PatternList
 from sitemapng.contracts import Context
+from sitemapng.dates.repository import is_untracked, root_of
 from sitemapng.model.dates import from_timestamp
 from sitemapng.model.display import printable
 from sitemapng.model.entry import Entry
@@ -20,6 +21,7 @@ from sitemapng.model.reasons import Reason
 from sitemapng.model.spellings import is_same_page, path_of_file
 from sitemapng.model.urls import rebased
 from sitemapng.pages import site_files
+from sitemapng.pages.content import article_of
 from sitemapng.pages.facts import inspect
 from sitemapng.pages.non_pages import is_html
 from sitemapng.pages.stated_dates import MODIFIED
@@ -101,7 +103,8 @@ class FolderOptions:
         if objection := self._rules.objection(entry.url, file):
             entry.leave_out(*objection)
         if self._provider.dates != "git":
-            entry.source_path, entry.includes, entry.source_patterns = None, (), ()
+            entry.source_path = entry.article = None
+            entry.includes = entry.source_patterns = ()
         if self._provider.dates == "mtime" and entry.lastmod is None:
             entry.lastmod = from_timestamp(os.path.getmtime(f"{self._provider.path}/{file}"))
             entry.dated_by = "the file's mtime"
@@ -122,6 +125,9 @@ class Scan:
         self._files, self._chosen, self._own_url = dict.fromkeys(files), chosen, own_url
         self._exclude = Patterns(context.config.exclude)
         self._build = BuildTimes(self._root)
+        self._is_in_git = options.dates == "git" and root_of(self._root) is not None
+        # A folder that its repository does not track was built there.
+        self._is_build = self._is_in_git and is_untracked(self._root)
         # The deepest first: a site in a subfolder knows its own pages best.
         self._sitemaps = list(self._read_sitemaps()) if options.use_sitemaps else []
 
@@ -137,6 +143,7 @@ class Scan:
                 entry = self._page_entry(file, listing)
             elif listing or site_files.is_wanted(file, wanted, context.config.indexnow_key):
                 entry = file_entry(context.base, self._root, file, f"{self._root}/{file}")
+                entry.scanned, entry.generated = True, self._is_build
                 if listing:
                     listing.describe(entry, file)
             else:
@@ -215,9 +222,11 @@ class Scan:
             entry.lastmod = None
         if entry.lastmod and not any(value for name, value in facts.dates() if name in MODIFIED):
             entry.created = entry.lastmod
-        # The commit that holds a generated page is a build, not an edit.
-        if not facts.generated:
-            entry.source_path = path
+        entry.source_path, entry.scanned = path, True
+        has_tag = facts.generated or bool(listing and listing.has_generator_tags)
+        entry.generated = self._is_build or has_tag
+        if entry.generated and self._is_in_git and entry.reason is None:
+            entry.article = article_of(facts.tree, is_described=context.needs_content)
         return entry
 
     def _leads_back(self, canonical: str | None, url: str) -> bool:
@@ -234,11 +243,10 @@ class Scan:
         return target is not None and is_same_page(target, url)
 
     def _date_as_listed(self, entry: Entry, file: str, listing: FolderSitemap) -> None:
-        if listing.has_generator_tags:
-            entry.source_path = None
+        entry.generated |= listing.has_generator_tags
         date, modified = listing.date_of(file, self._build), os.path.getmtime(self._root / file)
-        is_stale = entry.source_path is not None and listing.is_older_than(modified)
+        is_stale = not entry.generated and listing.is_older_than(modified)
         if date and not is_stale and date > (entry.lastmod or ""):
             entry.lastmod, entry.dated_by = date, f"its date in {listing.name}"
-            # A later edit in git counts, in case the sitemap is no longer kept up to date.
-            entry.created = date
+            # A later edit by hand counts, in case the sitemap is no longer kept up to date.
+            entry.created = None if entry.generated else date

@@ -34,6 +34,7 @@ class Category(NamedTuple):
     group: str
     reason: Reason | None
     themed: bool
+    has_lastmod: bool
     has_lang: bool
     has_news: bool
     has_id: bool

@@ -198,6 +198,10 @@ class Run:
     def summary(self) -> str:
         """One line with the counts by reason."""
         line = f"{plural(self.listed.total(), 'URL')} listed"
+        if undated := len(
+            self.view(lambda category: not (category.reason or category.has_lastmod))
+        ):
+            line += f", {undated:,} without a date"
         if left_out := self.left_out:
             reasons = ", ".join(
                 f"{why.words}: {count:,}" for why, count in sorted(left_out.items())

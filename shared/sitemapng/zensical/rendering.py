@@ -98,7 +98,8 @@ def _render(
         except Exception as error:
             problems.warn("no-rendering", f"it cannot be rendered, {_LOSS}: {error}", source.name)
         else:
-            result.articles[file] = str(rendered["content"])
+            if config.has_ledger or config.images:  # Otherwise the rendering was cut short.
+                result.articles[file] = str(rendered["content"])
             watcher.stop(file, source.path, is_empty=not source.markdown.strip())
     result.includes = watcher.includes()
     return result
@@ -114,7 +115,7 @@ def _load(path: Path, config: Config) -> dict[str, Any]:
             for key in ("inventories", "import"):
                 handler.pop(key, None)
     names = settings["markdown_extensions"]
-    # Colouring code is slow. It adds line numbers to the text, which only a ledger compares.
+    # Colouring code is slow. It adds line numbers to the text, which an old ledger compares.
     if not config.has_ledger and (_COLOURS in names or "pymdownx.superfences" in names):
         extensions.setdefault(_COLOURS, {})["use_pygments"] = False
         if _COLOURS not in names:
