@@ -24,7 +24,7 @@ def in_ci(monkeypatch, tmp_path):
 def origin(tmp_path):
     commit(tmp_path / "origin", JANUARY, {"docs/a.md": "A", "docs/b.md": "B"})
     commit(tmp_path / "origin", FEBRUARY, {"docs/b.md": "B2"})
-    commit(tmp_path / "origin", MARCH, {"README.md": "No page"})
+    commit(tmp_path / "origin", MARCH, {"README.md": "No page", "docs/a.md": "*A*"})
     return tmp_path / "origin"
 
 
@@ -48,6 +48,7 @@ def publish(checkout, names=("docs/a.md", "docs/b.md"), **options):
         ["--depth=1", "--origin=upstream"],
         ["--filter=tree:0"],
         ["--filter=tree:0", "--depth=2"],
+        ["--filter=blob:none"],
         ["--filter=blob:none", "--depth=1"],
     ],
     ids=" ".join,
@@ -78,10 +79,9 @@ def test_the_option_says_when(tmp_path, origin, monkeypatch, variable, value, op
     assert ["fetch_history set to true" in text for text in messages] == ([] if fetches else [True])
 
 
-@pytest.mark.parametrize("kind", ["full", "blobless", "with another shallow branch"])
+@pytest.mark.parametrize("kind", ["full", "with another shallow branch"])
 def test_a_clone_with_all_history_makes_no_request(tmp_path, origin, kind):
-    flags = "--filter=blob:none" if kind == "blobless" else "--single-branch"
-    checkout = clone(origin, tmp_path / "clone", flags)
+    checkout = clone(origin, tmp_path / "clone", "--single-branch")
     if kind == "with another shallow branch":
         git(origin, "switch", "-q", "--orphan", "gh-pages")
         commit(origin, MARCH, {"index.html": "One"})
@@ -132,6 +132,7 @@ def test_the_clones_own_credentials_are_used(tmp_path, origin, monkeypatch, plac
 def test_it_neither_prompts_nor_prints_a_credential(tmp_path, origin, monkeypatch, capfd, user):
     prompt = write_files(tmp_path, {"ask": f"#!/bin/sh\ntouch {tmp_path}/asked\n"}) / "ask"
     prompt.chmod(0o755)
+    monkeypatch.delenv("CI")
     for name in ("GIT_ASKPASS", "SSH_ASKPASS"):
         monkeypatch.setenv(name, str(prompt))
     monkeypatch.setenv("GITHUB_ACTIONS", "true")
@@ -139,7 +140,7 @@ def test_it_neither_prompts_nor_prints_a_credential(tmp_path, origin, monkeypatc
         url = server.url.replace("//", f"//{user}") + "origin"
         checkout = clone(origin, tmp_path / "clone", url=url)
         git(checkout, "config", "core.askPass", prompt)
-        found, (message,) = publish(checkout)
+        found, (message,) = publish(checkout, fetch_history=True)
     assert found == NO_DATES
     assert "the remote 'origin' requires credentials" in message
     assert not (tmp_path / "asked").exists()
@@ -147,12 +148,68 @@ def test_it_neither_prompts_nor_prints_a_credential(tmp_path, origin, monkeypatc
     assert TOKEN not in message
 
 
+def test_in_ci_a_token_can_come_from_a_program(tmp_path, origin, monkeypatch):
+    script = f'#!/bin/sh\ncase "$1" in User*) echo x-access-token;; *) echo {TOKEN};; esac\n'
+    (write_files(tmp_path, {"ask": script}) / "ask").chmod(0o755)
+    monkeypatch.setenv("GIT_ASKPASS", str(tmp_path / "ask"))
+    with git_server(tmp_path, private=True) as server:
+        checkout = clone(origin, tmp_path / "clone", url=server.url + "origin")
+        assert publish(checkout) == (TRUE_DATES, [])
+
+
+@pytest.mark.parametrize(
+    ("variable", "refused", "gone"),
+    [
+        ("GITHUB_ACTIONS", "persist-credentials", "fetch-depth: 0"),
+        ("TF_BUILD", "persistCredentials: true", "fetchDepth: 0"),
+        ("JENKINS_URL", "gitUsernamePassword", "shallow clone"),
+        ("GITLAB_CI", "GIT_DEPTH", "GIT_DEPTH"),
+    ],
+)
+def test_the_advice_fits_the_service(tmp_path, origin, monkeypatch, variable, refused, gone):
+    monkeypatch.setenv(variable, "true")
+    with git_server(tmp_path, private=True) as server:
+        checkout = clone(origin, tmp_path / "clone", url=server.url + "origin")
+        assert refused in publish(checkout)[1][0]
+    assert gone in publish(checkout)[1][0]
+
+
+@pytest.mark.parametrize("own_hash", ["sha1", "sha256"])
+def test_the_default_hash_is_not_the_clones(tmp_path, monkeypatch, own_hash):
+    git(tmp_path, "init", "-q", "-b", "main", f"--object-format={own_hash}", "origin")
+    commit(tmp_path / "origin", JANUARY, {"docs/a.md": "A", "docs/b.md": "B"})
+    commit(tmp_path / "origin", FEBRUARY, {"docs/a.md": "*A*", "docs/b.md": "B2"})
+    checkout = clone(tmp_path / "origin", tmp_path / "clone")
+    monkeypatch.setenv("GIT_DEFAULT_HASH", "sha256" if own_hash == "sha1" else "sha1")
+    assert publish(checkout) == (TRUE_DATES, [])
+
+
+@pytest.mark.parametrize("fetches", [True, False])
+def test_without_old_files_the_last_commit_counts(tmp_path, origin, fetches):
+    checkout = clone(origin, tmp_path / "clone", "--filter=blob:none")
+    shutil.rmtree(origin)
+    found, (message,) = publish(checkout, fetch_history=fetches, require_dates=True)
+    assert found == [MARCH, FEBRUARY]
+    assert "the last commit dates 2 pages, even if no reader could see it" in message
+
+
+def test_old_files_come_in_few_requests(tmp_path, origin):
+    names = [f"docs/{number}.md" for number in range(30)]
+    commit(origin, MARCH, {name: name for name in names})
+    for spaces in range(1, 19):
+        commit(origin, APRIL, {name: name + " " * spaces for name in names})
+    with git_server(tmp_path) as server:
+        checkout = clone(origin, tmp_path / "clone", url=server.url + "origin")
+        assert publish(checkout, names) == ([MARCH] * len(names), [])
+    assert sum("info/refs" in path for path in server.requests) == 4
+
+
 def test_a_pull_requests_merge_is_dated_though_no_branch_holds_it(tmp_path, origin):
     git(origin, "switch", "-q", "--detach", "HEAD~")
     commit(origin, APRIL, {"docs/c.md": "C"})
     git(origin, "update-ref", "refs/pull/1/head", "HEAD")
     git(origin, "switch", "-q", "--detach", "main")
-    git(origin, "merge", "-q", "--no-ff", "-m", "Merge", "refs/pull/1/head")
+    git(origin, "merge", "-q", "--no-ff", "-m", "Merge", "refs/pull/1/head", date=APRIL)
     git(origin, "update-ref", "refs/pull/1/merge", "HEAD")
     git(origin, "switch", "-q", "main")
     git(tmp_path, "init", "-q", "clone")
@@ -188,7 +245,7 @@ def test_a_treeless_clone_may_have_a_commit_that_its_remote_lacks(tmp_path, orig
     assert publish(checkout) == ([JANUARY, APRIL], [])
 
 
-def test_no_content_of_a_file_is_fetched(tmp_path, origin):
+def test_the_history_comes_without_the_contents_of_files(tmp_path, origin):
     checkout = clone(origin, tmp_path / "clone")
     head_start = HeadStart(parse_config({}, checkout), checkout)
     head_start.expect([str(checkout / "docs/a.md")])
@@ -220,7 +277,9 @@ def test_a_failed_fetch_gives_no_date_and_one_line(tmp_path, origin, trouble, ca
         options = {"fetch_timeout": 1} if trouble == "hangs" else {}
         found, (message,) = publish(checkout, **options)
         assert found == NO_DATES
-        assert all(part in message for part in ("2 pages", "is shallow", cause, "fetch-depth: 0"))
+        assert all(
+            part in message for part in ("2 pages", "is shallow", cause, "clone all history")
+        )
         with pytest.raises(SitemapError, match=r"require_dates .*clone is shallow"):
             publish(checkout, require_dates=True, **options)
 

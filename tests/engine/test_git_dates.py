@@ -21,7 +21,7 @@ def date_in(history, path):
 
 def git_dates(folder, *names):
     history, paths = GitHistory(parse_config({}, folder)), [str(folder / name) for name in names]
-    history.read(paths)
+    history.look_up(paths)
     return [date_in(history, path) for path in paths]
 
 
@@ -53,7 +53,49 @@ def test_an_edit_made_in_a_merge_counts_and_one_that_it_threw_away_does_not(tmp_
     git(tmp_path, "switch", "-q", "main")
     git(tmp_path, "merge", "--no-ff", "--no-commit", "side")
     commit(tmp_path, day(3), {"a.md": "Edited in the merge", "b.md": "B"})
-    assert git_dates(tmp_path, "a.md", "b.md", "c.md") == [day(3), day(1), day(2)]
+    assert git_dates(tmp_path, "a.md", "b.md", "c.md") == [day(3), day(1), day(3)]
+
+
+def merge(folder, date, *arguments):
+    git(folder, "switch", "-q", "main")
+    git(folder, "merge", "-q", "--no-ff", "-m", "Merge", *arguments, date=date)
+
+
+def test_a_folder_that_moved_in_a_merge_keeps_its_dates(tmp_path):
+    commit(tmp_path, day(1), {"old/a.md": "A", "old/x/index.md": "X", "old/y/index.md": "Y"})
+    git(tmp_path, "switch", "-qc", "side")
+    commit(tmp_path, day(2), {"other.md": "Other"})
+    merge(tmp_path, day(3), "--no-commit", "side")
+    git(tmp_path, "mv", "old", "docs")
+    commit(tmp_path, day(3), {"docs/x/index.md": "X\n", "docs/y/index.md": "Y2"})
+    rows = [
+        Entry(f"/{n}", source_path=f"{tmp_path}/docs/{n}.md") for n in ("a", "x/index", "y/index")
+    ]
+    dump(tmp_path, rows)
+    assert [date for _, date in sorted(dates(tmp_path / "out/sitemap.xml").items())] == [
+        day(1),
+        day(1),
+        day(3),
+    ]
+
+
+def test_a_subtree_is_of_the_day_on_which_it_came_in(tmp_path):
+    commit(tmp_path / "part", day(1), {"a.md": "A"})
+    commit(site := tmp_path / "site", day(2), {"index.md": "Home"})
+    git(site, "fetch", "-q", tmp_path / "part")
+    merge(site, day(3), "--no-commit", "-s", "ours", "--allow-unrelated-histories", "FETCH_HEAD")
+    git(site, "read-tree", "--prefix=docs/part/", "-u", "FETCH_HEAD")
+    commit(site, day(3))
+    assert git_dates(site, "docs/part/a.md") == [day(3)]
+
+
+def test_an_ignored_commit_inside_a_merge_is_ignored(tmp_path):
+    commit(tmp_path, day(1), {"a.md": "A", "b.md": "B"})
+    git(tmp_path, "switch", "-qc", "side")
+    commit(tmp_path, day(2), {"a.md": "A2", "b.md": "B2"})
+    commit(tmp_path, day(3), {".git-blame-ignore-revs": head(tmp_path), "b.md": "B3"})
+    merge(tmp_path, day(4), "side")
+    assert git_dates(tmp_path, "a.md", "b.md") == [day(1), day(4)]
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -84,7 +126,8 @@ def test_a_random_history_agrees_with_git_log_file_by_file(tmp_path, seed):
                 day(number),
                 {name: f"{name} {number}" for name in chance.sample(names, 2)},
             )
-    expected = [git(tmp_path, "log", "-1", "--format=%cI", "--", name)[:19] + "Z" for name in names]
+    log = ("log", "-1", "--first-parent", "--format=%cI", "--")
+    expected = [git(tmp_path, *log, name)[:19] + "Z" for name in names]
     assert git_dates(tmp_path, *names) == expected
 
 
@@ -95,7 +138,7 @@ def test_a_head_start_that_guessed_only_some_files_gives_the_same_dates(tmp_path
     head_start = HeadStart(parse_config({}, tmp_path), tmp_path)
     head_start.expect([a, unused])
     history = head_start.result()
-    history.read([a, b])
+    history.look_up([a, b])
     assert [date_in(history, path) for path in (a, b)] == [day(1), day(2)]
 
 
@@ -111,12 +154,37 @@ def test_a_shallow_clone_that_holds_the_whole_history_knows_its_dates(tmp_path):
     assert git_dates(tmp_path / "clone", "a.md") == [day(1)]
 
 
-def test_the_users_git_settings_change_nothing(tmp_path, monkeypatch):
-    commit(tmp_path, day(1), {"docs/a.md": "A"})
-    for name, value in [("log.showRoot", "false"), ("color.ui", "always"), ("log.follow", "true")]:
+@pytest.mark.parametrize(
+    "setting",
+    [
+        *("log.showRoot=false", "color.ui=always", "color.diff=always", "log.follow=true"),
+        *("i18n.logOutputEncoding=UTF-16", "diff.orderFile=missing", "log.diffMerges=combined"),
+        *("diff.renames=copies", "format.pretty=oneline", "core.abbrev=7", "diff.external=false"),
+        *("GIT_DIR=/nowhere", "GIT_ICASE_PATHSPECS=1", "GIT_GLOB_PATHSPECS=1", "GIT_CONFIG=none"),
+    ],
+)
+def test_the_users_git_settings_change_nothing(tmp_path, monkeypatch, setting):
+    commit(tmp_path, day(1), {"docs/a.md": "A", "docs/b.md": "B", "HEAD": "A file of this name"})
+    git(tmp_path, "switch", "-qc", "side")
+    commit(tmp_path, day(2), {"docs/a.md": "A2", "docs/b.md": "*B*"})
+    merge(tmp_path, day(3), "side")
+    name, value = setting.split("=")
+    if name.isupper():
+        monkeypatch.setenv(name, value)
+    else:
         git(tmp_path, "config", name, value)
-    monkeypatch.setenv("GIT_DIR", "/nowhere")
-    assert git_dates(tmp_path, "docs/a.md") == [day(1)]
+    dump(tmp_path, [Entry(f"/{n}", source_path=f"{tmp_path}/docs/{n}.md") for n in "ab"])
+    assert dates(tmp_path / "out/sitemap.xml") == {BASE + "a": day(3), BASE + "b": day(1)}
+
+
+@pytest.mark.parametrize(("workspace", "date"), [(".", day(1)), ("other", None), (None, None)])
+def test_only_the_workspace_of_ci_is_trusted(tmp_path, monkeypatch, workspace, date):
+    commit(tmp_path / "clone", day(1), {"a.md": "A"})
+    # git's own switch for its tests, since only root could give the folder to another user.
+    monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    monkeypatch.setenv("GITHUB_WORKSPACE", str(tmp_path / (workspace or ".")))
+    monkeypatch.setenv("GITHUB_ACTIONS", "true" if workspace else "")
+    assert git_dates(tmp_path / "clone", "a.md") == [date]
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,7 @@ def test_the_example_is_a_whole_plugin(tmp_path):
     commit(tmp_path, "2024-02-03T10:00:00Z", files)
     write_files(tmp_path, {"out/menu.pdf": "%PDF"})
     log = run(sys.executable, "tiny.py", cwd=tmp_path).stdout
-    assert "3 URLs listed, 4 left out" in log
+    assert "3 URLs listed, 1 without a date, 4 left out" in log
     assert dates(tmp_path / "out/sitemap.xml") == {
         BASE: "2024-02-03T10:00:00Z",
         f"{BASE}rye%20loaf.html": "2023-05-06",

@@ -114,7 +114,7 @@ def test_the_first_build_after_the_upgrade_moves_only_what_it_must(tmp_path):
     before = added()
     assert mkdocs_dates(tmp_path) == AFTER_THE_UPGRADE
     migrated = (tmp_path / "ledger.jsonl").read_text()
-    assert migrated.startswith('{"format":"sitemapng-ledger","version":2}\n')
+    assert migrated.startswith('{"format":"sitemapng-ledger","version":3}\n')
     assert added() == before
     assert mkdocs_dates(tmp_path) == AFTER_THE_UPGRADE
     assert (tmp_path / "ledger.jsonl").read_text() == migrated
@@ -316,3 +316,35 @@ def test_each_version_of_mike_keeps_its_own_history(tmp_path, options):
         assert deploy("1.0") == ["2020-01-01T10:00:00Z"]
     expected = {f"/{version}/sitemap-ledger.jsonl" for version in ("1.0", "2.0")}
     assert set(server.requests) == (expected if options is PUBLISHED else set())
+
+
+def site_with_line_numbers(folder):
+    """mkdocs-ledger-format-2.jsonl is what release 0.2.0 wrote for it."""
+    plugins = [{"mkdocstrings": {"handlers": {"python": {"paths": ["src"]}}}}]
+    pages = {"index.md": "Home", "tea.md": "::: tea.brew", "cake.md": "::: cake.bake"}
+    extensions = ["pymdownx.highlight", "pymdownx.superfences"]
+    mkdocs_site(folder, pages, LEDGER, plugins, theme=MATERIAL, markdown_extensions=extensions)
+    commit(folder, JANUARY, IGNORE | modules(""))
+    commit(folder, FEBRUARY, modules("# A licence.\n"))
+
+
+def modules(header, tea="Brews."):
+    return {
+        "src/tea.py": f'{header}def brew():\n    """{tea}"""\n',
+        "src/cake.py": f'{header}def bake():\n    """Bakes."""\n',
+    }
+
+
+@pytest.mark.parametrize("history", [True, False], ids=["with history", "without git"])
+def test_format_2_is_upgraded_and_line_numbers_then_move_no_date(tmp_path, history):
+    site_with_line_numbers(tmp_path)
+    shutil.copy(Path(__file__).with_name("mkdocs-ledger-format-2.jsonl"), tmp_path / "ledger.jsonl")
+    stored = {"": JANUARY, "tea": FEBRUARY, "cake": FEBRUARY}
+    if history:
+        commit(tmp_path, MARCH, modules("# A licence\n# of two lines.\n"))
+    else:
+        shutil.rmtree(tmp_path / ".git")
+    assert mkdocs_dates(tmp_path) == stored
+    assert '"version":3' in (tmp_path / "ledger.jsonl").read_text()
+    commit(tmp_path, APRIL, modules("#\n" * 9, tea="Boils."))
+    assert mkdocs_dates(tmp_path) == stored | {"tea": APRIL}

@@ -78,7 +78,8 @@ def test_mkdocstrings_dates_a_page_by_the_modules_of_what_it_shows(tmp_path):
     files = {f"src/shop/{name}.py": text for name, text in modules.items()}
     commit(mkdocs_site(tmp_path, pages, None, [MKDOCSTRINGS]), JANUARY, IGNORE | files)
     for day, name in [(FEBRUARY, "tea"), (MARCH, "base"), (APRIL, "cake"), (MAY, "unshown")]:
-        commit(tmp_path, day, {f"src/shop/{name}.py": modules[name] + "# Edited\n"})
+        commit(tmp_path, day, {f"src/shop/{name}.py": modules[name].replace('."', ' now."')})
+    commit(tmp_path, MAY, {n: "# A licence.\n" + (tmp_path / n).read_text() for n in files})
     assert built_dates(tmp_path) == {
         "": JANUARY,
         "a-first/": FEBRUARY,
@@ -192,7 +193,9 @@ def test_posts_and_their_listings(tmp_path):
     commit(tmp_path, JANUARY, IGNORE | post("added") | post("edited") | stated("One."))
     commit(tmp_path, FEBRUARY, post("edited", "Better.") | stated("Two."))
     commit(
-        tmp_path, MARCH, {"docs/blog/index.md": "# Our blog", "docs/tea.md": pages["tea.md"] + "\n"}
+        tmp_path,
+        MARCH,
+        {"docs/blog/index.md": "# Our blog", "docs/tea.md": pages["tea.md"] + "Tea"},
     )
     commit(tmp_path, APRIL, {"docs/cake.md": front_matter("Edited.", tags=["cake"])})
     assert built_dates(tmp_path) == {
@@ -283,3 +286,65 @@ def test_an_installed_copy_of_a_module_has_the_date_of_its_original(tmp_path):
     installed = {"shop.py": '"Sells."', "other.py": '"Of another project."'}
     env = {"PYTHONPATH": str(write_files(tmp_path / "site-packages", installed))}
     assert built_dates(site, env=env) == {"": JANUARY, "ours/": FEBRUARY, "theirs/": JANUARY}
+
+
+def test_sources_that_cannot_be_watched_are_found_by_their_text(tmp_path):
+    usage = "Brew a pot of {} tea and wait until the leaves have sunk to the bottom of it."
+    hook = """
+        from functools import cache
+        from pathlib import Path
+
+        read_once = cache(lambda: Path("settings.yml").read_text())
+
+        def on_page_markdown(markdown, **_):
+            import cli
+            read_once()
+            return markdown.replace("USAGE", cli.USAGE)
+    """
+    pages = {"a-first.md": "First", "usage.md": "# Usage\n\nUSAGE"}
+    mkdocs_site(tmp_path, pages, hooks=["hook.py"])
+    fixed = {".gitignore": "site/\n__pycache__/\ndocs/index.md", "hook.py": hook}
+    commit(tmp_path, JANUARY, fixed | {"settings.yml": "a: 1", "cli.py": f"USAGE = '{usage}'"})
+    commit(tmp_path, FEBRUARY, {"cli.py": (code := f"USAGE = '{usage.format('green')}'")})
+    commit(tmp_path, MARCH, {"README.md": "# Tea\n\nA shop."})
+    commit(tmp_path, APRIL, {"settings.yml": "a: 2", "cli.py": f"{code}\nDEBUG = True"})
+    write_files(tmp_path, {"docs/index.md": "# Tea\n\nA shop."})
+    found = built_dates(tmp_path, env={"PYTHONPATH": str(tmp_path)})
+    assert found == {"": MARCH, "a-first/": JANUARY, "usage/": FEBRUARY}
+
+
+def test_other_tools_keys_state_a_date_if_they_hold_one(tmp_path):
+    day = date(2020, 2, 2)
+    keys = [{"lastmod": day}, {"updated": "2020-02-02"}, {"last_modified_at": day}]
+    keys += [{"date": {"updated": day}}, {"updated": date(2021, 1, 1), "sitemap": {"lastmod": day}}]
+    pages = {f"{at}.md": front_matter(**own) for at, own in enumerate(keys)}
+    pages["index.md"] = front_matter(updated=True, lastmod="weekly", date=day)
+    commit(mkdocs_site(tmp_path, pages), JANUARY, IGNORE)
+    assert built_dates(tmp_path) == {f"{at}/": str(day) for at in range(len(keys))} | {"": JANUARY}
+
+
+@pytest.mark.parametrize("options", [{}, {"ledger": "ledger.jsonl"}], ids=["git", "ledger"])
+def test_templates_get_the_date_of_the_sitemap(tmp_path, options):
+    template = """{% extends "base.html" %}
+        {% block extrahead %}[{{ page.update_date }} {{ page and page.meta.lastmod }}]
+        {% endblock %}"""
+    posts = {
+        f"blog/posts/{day}.md": front_matter(f"# Post {day}", date=date(2023, 1, day))
+        for day in (1, 2, 3)
+    }
+    pages = {"index.md": '--8<-- "part.txt"', "stated.md": front_matter(updated="2 May 2020")}
+    theme = MATERIAL | {"custom_dir": "theme", "language": "de"}
+    blog = {"blog": {"pagination_per_page": 2}}
+    options = options | {"show_dates": True}
+    mkdocs_site(tmp_path, pages | posts, options, [blog], theme=theme, markdown_extensions=SNIPPETS)
+    commit(tmp_path, JANUARY, IGNORE | {"part.txt": "One", "theme/main.html": template})
+    commit(tmp_path, FEBRUARY, {"part.txt": "Two"})
+    write_files(tmp_path, {"docs/untracked.md": "New"})
+    found = built_dates(tmp_path)
+    assert (found[""], found["untracked/"]) == (FEBRUARY, None)
+    assert found["blog/archive/2023/page/2/"] == "2023-01-01"
+    for path, day in found.items():
+        html = (tmp_path / "site" / path / "index.html").read_text()
+        assert f"[{(day or '')[:10]} {day or ''}]" in html, path
+        assert ("md-source-file" in html) == bool(day), path
+    assert "1. Februar 2024" in (tmp_path / "site/index.html").read_text()

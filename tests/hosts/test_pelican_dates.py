@@ -130,3 +130,32 @@ def test_sources_are_relative_to_the_settings_file(tmp_path, options, name, call
         code = f"import pelican as p; p.Pelican(p.read_settings('site/{name}')).run()"
         run(python, "-c", code, cwd=tmp_path)
     assert dates(site / "output/sitemap.xml")[f"{BASE}named.html"] == FEBRUARY
+
+
+def test_templates_get_the_date_of_the_sitemap(tmp_path):
+    def posts(tags, text):
+        return {
+            "content/tagged.md": article("tagged", "2023-01-01", Tags=tags),
+            "content/edited.md": article("edited", "2023-01-01", text),
+            "content/stated.md": article("stated", "2023-01-01", text, Lastmod="2023-02-01 12:00"),
+            "content/pages/about.md": article("about", None),
+            "templates/contact.html": f"<p>{text}</p>",
+        }
+
+    settings = {"THEME_TEMPLATES_OVERRIDES": ["templates"], "DIRECT_TEMPLATES": ["contact"]}
+    pelican_site(tmp_path, {}, TIMEZONE="Europe/Berlin", TAG_SAVE_AS="", **settings)
+    shown = "{{ KIND.lastmod }} {{ KIND.lastmod|strftime('%d.%m.') }}"
+    templates = {f"templates/{n}.html": shown.replace("KIND", n) for n in ("article", "page")}
+    commit(tmp_path, JANUARY, templates | posts("tea", "One"))
+    commit(tmp_path, FEBRUARY, posts("tea, green", "Two"))
+    pelican(tmp_path)
+    found = {url.removeprefix(BASE): d for url, d in dates(tmp_path / "output/sitemap.xml").items()}
+    assert found.pop("contact.html") == FEBRUARY
+    assert found == {
+        "tagged.html": "2023-01-01",
+        "edited.html": FEBRUARY,
+        "stated.html": "2023-02-01T11:00:00Z",
+        "pages/about.html": JANUARY,
+    }
+    for file, day in found.items():
+        assert (tmp_path / "output" / file).read_text() == f"{day} {day[8:10]}.{day[5:7]}."

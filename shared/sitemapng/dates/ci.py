@@ -34,20 +34,22 @@ _SERVICES = {
     "BITBUCKET_BUILD_NUMBER": Service("BITBUCKET_CLONE_DIR", "set the clone's depth to full"),
     "READTHEDOCS": Service(None, "run git fetch --unshallow in the job post_checkout"),
     "VERCEL": Service(None, "set the variable VERCEL_DEEP_CLONE to true"),
-    "CI": Service(),
 }
 
 
-def service() -> Service | None:
-    """The CI service that this runs on."""
-    is_set = (os.environ.get(name, "").lower() not in ("", "0", "false") for name in _SERVICES)
-    return next(
-        (each for each, is_on in zip(_SERVICES.values(), is_set, strict=True) if is_on), None
-    )
+def is_running() -> bool:
+    return any(map(_is_set, ("CI", "READTHEDOCS", "TF_BUILD")))
+
+
+def service() -> Service:
+    return next((each for name, each in _SERVICES.items() if _is_set(name)), Service())
 
 
 def is_in_workspace(folder: str) -> bool:
     """Whether the CI service checked this folder out for the job."""
-    own = service()
-    workspace = own and own.workspace and os.environ.get(own.workspace)
-    return bool(workspace) and Path(folder).is_relative_to(os.path.realpath(workspace or ""))
+    workspace = os.environ.get(service().workspace or "")
+    return bool(workspace and Path(folder).is_relative_to(os.path.realpath(workspace)))
+
+
+def _is_set(variable: str) -> bool:
+    return os.environ.get(variable, "").lower() not in ("", "0", "false")

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from sitemapng.dates.words import UNSPACED, differing_parts, squeezed, words_of
 from sitemapng.model.entry import Entry
@@ -25,12 +26,12 @@ _FRONT_MATTER = re.compile(
 _SHOWN_KEY = re.compile(
     r"^:?(title|description|summary)[ \t]*[:=][ \t>|-]*(.*(?:\n[ \t]+\S.*)*)", re.M | re.I
 )
-_COMMENT = re.compile(
-    # An unclosed one runs to the end, so that no text is searched twice.
-    r"<!--.*?(?:-->|\Z)|\{#\s.*?(?:#\}|\Z)|\{/\*.*?(?:\*/\}|\Z)|\[(?://|comment)\]:[^\n]*",
-    re.S,
-)
-_REST_COMMENT = re.compile(r"^\.\.(?: (?![\w:-]+::|[\[|]|_.*:\s+\S).*)?(?:\n[ \t]+\S.*)*$", re.M)
+_CODE = r"(?:^[ \t]*(```+|~~~+)[^`\n]*\n(.*?)(?:^[ \t]*\1|\Z)|`([^`\n]+)`)"
+_COMMENT_STARTS = ("<!--", "{#", "{/*", "[//]:", "[comment]:")
+# An unclosed comment runs to the end, so that no text is searched twice.
+_COMMENT = r"<!--.*?(?:-->|\Z)|\{#\s.*?(?:#\}|\Z)|\{/\*.*?(?:\*/\}|\Z)|\[(?://|comment)\]:[^\n]*"
+_CODE_OR_COMMENT = re.compile(f"{_CODE}|{_COMMENT}", re.M | re.S)
+_REST_COMMENT = re.compile(r"^\.\.(?: (?![\w:-]+::|[\[|]|_.*: +\S).*)?(?:\n[ \t]+\S.*)*$", re.M)
 _FENCE = re.compile(r"""^[ \t>]*(?:```+|~~~+)(?:.*?\btitle=("[^"\n]*"))?[^`\n]*$""", re.M)
 _TAG = re.compile(r"</?[a-zA-Z][\w-]*(\s[^<>]*?)?/?>|<(https?://[^<>\s]*)>")
 _MARKUP = re.compile(
@@ -47,9 +48,6 @@ _LOOKS = re.compile(
     (?:=(?:"[^"]*"|'[^']*'|\S*))? | \b[\w-]+=""",
     re.X,
 )
-_CODE = re.compile(
-    r"^[ \t]*(```+|~~~+)[^`\n]*\n(.*?)(?:^[ \t]*\1|\Z)|`([^`\n]+)`|<!--.*?(?:-->|\Z)", re.M | re.S
-)
 _UNSHOWN = re.compile(r"\]\([^()]*\)|\]\[[^][]*\]|\]: \S+|<[^<>]*>|\{[^{}]*\}|```.*")
 _HEADING = re.compile(r"^#[ \t]+(.*)", re.M)
 
@@ -64,8 +62,8 @@ def is_visible_edit(old: str, new: str, name: str) -> bool:
     elif not name.endswith(DOCUMENT_SUFFIXES):
         return _differ(old, new, _TOKEN.findall)
     old, new = _without_metadata(old), _without_metadata(new)
-    comment = _REST_COMMENT if name.endswith(".rst") else _COMMENT
-    if _differ(comment.sub(_kept, old), comment.sub(_kept, new), _prose):
+    clean = partial(_REST_COMMENT.sub, "") if name.endswith(".rst") else _without_comments
+    if _differ(clean(old), clean(new), _prose):
         return True
     # In code, the characters of markup and of comments are shown like any other.
     return _has_new_code(old, new) or _has_new_code(new, old)
@@ -73,7 +71,7 @@ def is_visible_edit(old: str, new: str, name: str) -> bool:
 
 def shown_words(text: str) -> list[bytes]:
     """Roughly the words that a page has if it shows this whole text."""
-    return words_of(_UNSHOWN.sub(" ", _COMMENT.sub(_kept, _without_metadata(text))))
+    return words_of(_UNSHOWN.sub(" ", _without_comments(_without_metadata(text))))
 
 
 def front_matter_of(text: str) -> str:
@@ -86,10 +84,14 @@ def _differ(old: str, new: str, tokens_of: Callable[[str], list[str]]) -> bool:
     return tokens_of(old) != tokens_of(new)
 
 
-def _kept(comment: re.Match[str]) -> str:
-    """A comment that is never closed is text."""
-    is_closed = comment.end() < len(comment.string) or comment[0].endswith(("-->", "}"))
-    return "" if is_closed or comment[0].startswith(("[", ".")) else comment[0]
+def _without_comments(text: str) -> str:
+    def kept(found: re.Match[str]) -> str:
+        is_comment = found[0].startswith(_COMMENT_STARTS)
+        is_closed = found[0].endswith(("-->", "}")) or found[0].startswith("[")
+        return "" if is_comment and is_closed else found[0]
+
+    has_any = any(start in text for start in _COMMENT_STARTS)
+    return _CODE_OR_COMMENT.sub(kept, text) if has_any else text
 
 
 def _without_metadata(text: str) -> str:
@@ -111,16 +113,28 @@ def _prose(text: str) -> list[str]:
 
 def _has_new_code(old: str, new: str) -> bool:
     """Code that was there as text has only got new markup."""
-    old, new = old.replace("'", '"'), new.replace("'", '"')
-    before, after = (
-        {squeezed(a or b) for _, a, b in _CODE.findall(each)} - {""} for each in (old, new)
-    )
-    text = squeezed(old)
+    before, after = _code_in(old), _code_in(new)
+    text = squeezed(old).replace("'", '"')
     return any(
         # A sign that was put before or after it makes other code.
-        code not in text or any(code != other and code in other for other in before - after)
-        for code in after - before
-    )
+        code not in text or any(code in other for other in before.keys() - after.keys())
+        for code in after.keys() - before.keys()
+    ) or any(_nests_anew(before[code], after[code]) for code in before.keys() & after.keys())
+
+
+def _code_in(text: str) -> dict[str, str]:
+    """Each block and span of code, by what is left of it without white space and quoting style."""
+    pieces = filter(None, (block or span for _, block, span in _CODE_OR_COMMENT.findall(text)))
+    return {squeezed(piece).replace("'", '"'): piece for piece in pieces}
+
+
+def _nests_anew(old: str, new: str) -> bool:
+    """In Python and YAML, the same lines mean something else if they nest otherwise."""
+    levels = []
+    for code in (old, new):
+        indents = [len(line) - len(line.lstrip()) for line in code.split("\n") if line.strip()]
+        levels.append(list(map(sorted(set(indents)).index, indents)))
+    return len(levels[0]) == len(levels[1]) and levels[0] != levels[1]
 
 
 def _content_hash(page: str) -> str | None:

@@ -9,6 +9,7 @@ from sitemapng.dates.words import (
     PageText,
     Run,
     differing_parts,
+    phrase,
     runs_of,
     without_layout,
     words_of,
@@ -17,6 +18,11 @@ from sitemapng.dates.words import (
 _SHORTEST_LINE = 8
 _MAX_LINES = 200
 _WORDS_OF_A_VALUE = 3
+_SHARE_OF_MEMBERS = 0.7
+_LINK = re.compile(r"\]\([^()\s]*\)")
+_LINE_COMMENT = re.compile(r"(?<!\S)(?:#|//) .*")
+_DOCSTRING = re.compile(r'"""(.*?)"""', re.S)
+_PUBLIC = re.compile(r"^(?: {4})?(?:class|def|async def) ([^\W_]\w*)", re.M)
 # A whole URL, or the last name in a relative link, which a generator keeps.
 _TARGET = re.compile(r"(https?://[^\s<>\"'`)\]]+)|\]\((?!http)(?:[^()\s]*[/#])?([\w-]+)[^()\s]*\)")
 
@@ -25,11 +31,12 @@ class Edit:
     """Two versions of a file. Many pages can ask about one edit."""
 
     def __init__(self, old: str, new: str) -> None:
-        self._whole_old = old
+        self._whole_old, self._whole_new = old, new
         self._old, self._new = differing_parts(old, new)
         # The edge of a docstring is a word, so that no run leads from it into the code around it.
         self._old_words, self._new_words = (
-            words_of(text.replace('"""', " 0edge ")) for text in (self._old, self._new)
+            words_of(_LINK.sub(" ", text).replace('"""', " 0edge "))
+            for text in (self._old, self._new)
         )
 
     def is_shown_on(self, page: PageText) -> bool:
@@ -40,6 +47,8 @@ class Edit:
             or not self._pairs_of_a_new_value.isdisjoint(page.pairs)
             or any(line in page.code for line in self._new_lines)
             or any(target in page.html for target in self._new_targets)
+            or any(summary in page.phrases for summary in self._new_docstrings)
+            or self._removes_a_member_of(page)
         )
 
     def has_value_on(self, page: PageText) -> bool:
@@ -49,12 +58,38 @@ class Edit:
         return lost.total() > gained.total() or not page.borrowed.isdisjoint(gained)
 
     @cached_property
+    def fresh_words(self) -> set[bytes]:
+        """The words that the file did not have before, outside its comments."""
+        return set(words_of(_LINE_COMMENT.sub("", self._new))).difference(self._all_old_words)
+
+    def _removes_a_member_of(self, page: PageText) -> bool:
+        """A page that shows the rest of a module has shown what was removed from it."""
+        if not (set(_PUBLIC.findall(self._old)) - set(_PUBLIC.findall(self._whole_new))):
+            return False
+        names = list(map(phrase, _PUBLIC.findall(self._whole_new)))
+        return sum(name in page.phrases for name in names) >= _SHARE_OF_MEMBERS * len(names)
+
+    @cached_property
+    def _new_docstrings(self) -> list[bytes]:
+        """The first paragraphs of those that changed. A page that has one shows the rest too."""
+        old, new = (set(_DOCSTRING.findall(text)) for text in (self._whole_old, self._whole_new))
+        changed = {phrase(text): text for text in new - old}
+        for text in old - new:
+            changed.pop(phrase(text), None)
+        summaries = (phrase(text.strip().partition("\n\n")[0]) for text in changed.values())
+        return [summary for summary in summaries if summary.strip()]
+
+    @cached_property
+    def _all_old_words(self) -> list[bytes]:
+        return words_of(self._whole_old)
+
+    @cached_property
     def _new_runs(self) -> set[Run]:
         return set(runs_of(self._new_words)).difference(runs_of(self._old_words))
 
     @cached_property
     def _all_old_runs(self) -> set[Run]:
-        return set(runs_of(words_of(self._whole_old)))
+        return set(runs_of(self._all_old_words))
 
     @cached_property
     def _counted_words(self) -> tuple[Counter[bytes], Counter[bytes]]:
@@ -73,8 +108,8 @@ class Edit:
     @cached_property
     def _pairs_of_a_new_value(self) -> set[Run]:
         """A short value, such as a default, is shown with hardly any of the words around it."""
-        gained, lost = self._counted_words
-        if not (lost and gained.total() <= _WORDS_OF_A_VALUE):
+        gained = self._counted_words[0]
+        if gained.total() > _WORDS_OF_A_VALUE:
             return set()
         pairs = set(runs_of(self._new_words, 2)).difference(runs_of(self._old_words, 2))
         return {pair for pair in pairs if pair[0] in gained or pair[1] in gained}

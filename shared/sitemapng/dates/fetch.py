@@ -60,7 +60,7 @@ class _FetchError(Exception):
 
 
 def is_wanted(config: Config) -> bool:
-    return ci.service() is not None if config.fetch_history == "ci" else config.fetch_history
+    return ci.is_running() if config.fetch_history == "ci" else config.fetch_history
 
 
 def is_treeless(settings: list[tuple[str, str]]) -> bool:
@@ -270,7 +270,7 @@ def _variables(folder: str, settings: list[tuple[str, str]]) -> dict[str, str]:
             access.append((name, value))
     access.append(("protocol.version", "2"))
     # Jenkins hands over its token through such a program. Outside CI, it would ask a person.
-    if not (ci.service() and (variables.get("GIT_ASKPASS") or "core.askpass" in dict(settings))):
+    if not (ci.is_running() and (variables.get("GIT_ASKPASS") or "core.askpass" in dict(settings))):
         variables["GIT_ASKPASS"] = ""
         access.append(("credential.interactive", "false"))
     # `settings` hold all of these already, and a header that is sent twice is refused.

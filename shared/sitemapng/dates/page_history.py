@@ -40,7 +40,7 @@ class PageHistory:
         self._finder = SourceFinder(config, history, built)
         self._pages: dict[object, Page] = {}
         # Many sites are not in git, so that is news only where dates are counted on.
-        self._needs_git = config.require_dates or ci.service()
+        self._needs_git = config.require_dates or ci.is_running()
 
     def page(self, entry: Entry) -> Page:
         return self._pages.get(key_of(entry)) or Page(entry)
@@ -113,7 +113,8 @@ class _Versions:
         if page.text and source.part is not Part.WHOLE:
             edit = self._edit(old, new)
             has_value = source.part is Part.VALUES and edit.has_value_on(page.text)
-            if not (has_value or edit.is_shown_on(page.text)):
+            has_word = not source.own_words.isdisjoint(edit.fresh_words)
+            if not (has_value or has_word or edit.is_shown_on(page.text)):
                 return False
         return is_visible_edit(old, new, source.file.name)
 

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from enum import Enum, auto
 from functools import cache, cached_property, lru_cache
+from itertools import chain
 
 from sitemapng.config import Config
 from sitemapng.dates.documents import DOCUMENT_SUFFIXES, shown_words
@@ -43,6 +44,8 @@ class Source:
         self.repository, self.file = tracked
         self.is_own = is_own
         self.part = part
+        # The words of the page that no other of its sources has.
+        self.own_words: set[bytes] = set()
         # It is the page's HTML, as a generator wrote it.
         self.is_build = False
 
@@ -146,6 +149,11 @@ class SourceFinder:
         for path in others:
             if (file := tracked(path)) and (part := self._part_shown(page, path)):
                 page.sources.append(Source(path, file, part))
+        if page.text:
+            words = [page.text.borrowed.intersection(self._words(s.path)) for s in page.sources]
+            counts = Counter(chain.from_iterable(words))
+            for source, own_words in zip(page.sources, words, strict=True):
+                source.own_words = {word for word in own_words if counts[word] == 1}
         if not page.sources and entry.source_path and (built := tracked(entry.source_path)):
             page.sources.append(Source(entry.source_path, built, is_own=True))
             page.sources[0].is_build = True

@@ -121,7 +121,7 @@ class Repository:
         return self.why_missing("is shallow", "its history")
 
     def why_missing(self, lack: str, wanted: str) -> str:
-        clone, service = f"the git clone {self.root} {lack}", ci.service() or ci.Service()
+        clone, service = f"the git clone {self.root} {lack}", ci.service()
         if self._fetch is None:
             return f"{clone}. Build with fetch_history set to true, or {service.full_clone}."
         fix = (self._fetch.was_refused and service.credentials) or service.full_clone

@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import filterfalse
 from typing import TypeVar
 
-from sitemapng.dates.documents import DOCUMENT_SUFFIXES
+from sitemapng.dates.documents import DOCUMENT_SUFFIXES, shown_words
 from sitemapng.dates.git import GitError
 from sitemapng.dates.repository import Repository, name_in
 from sitemapng.dates.words import PageText, Run, runs_of, words_of
@@ -26,6 +26,7 @@ FEWEST_RUNS = 5
 # A listing or a "next" link shows the title of another page, which does not make that a source.
 _FEWEST_RUNS_OF_A_PAGE = 20
 _MAX_NAMESAKES = 50
+_WORDS_OF_A_STUB = 8
 _TEMPLATE_SUFFIXES = (".html", ".njk", ".liquid", ".astro", ".vue", ".svelte", ".jsx", ".tsx")
 _NOT_WRITTEN = re.compile(
     r"\.(png|jpe?g|gif|webp|avif|ico|svg|pdf|woff2?|[ot]tf|mp[34]|webm|zip|gz|whl|lock|map|snap)$"
@@ -68,15 +69,16 @@ class TextSearch:
         """The file whose path ends like that of the page, and that the page shows best."""
         steps = _steps(built_file)
         # The closest paths first. The home page has only the name `index` in common with its file.
-        by_length = (self._by_steps.get(steps[start:]) for start in range(len(steps) or 1))
-        for names in filter(None, by_length):
-            scores = {}
+        for start in range(len(steps) or 1):
+            names, scores = self._by_steps.get(steps[start:], ()), {}
             for path in (self._root + name for name in names[:_MAX_NAMESAKES]):
-                distinct = set(words := words_of(read_text(path) or ""))
-                # Directives and code take a part of any source, and most of a template.
-                if 4 * len(distinct & page.borrowed) > len(distinct):
-                    shown = len(page.runs.intersection(runs_of(words))) if len(names) > 1 else 0
-                    scores[path] = shown, len(distinct & page.borrowed) / len(distinct)
+                distinct = set(words := shown_words(read_text(path) or ""))
+                shared = len(distinct & page.borrowed)
+                # Directives and code take a part of any source, and all of one that only includes.
+                is_stub = steps and not start and len(distinct) <= _WORDS_OF_A_STUB
+                if 4 * shared > len(distinct) or is_stub:
+                    shown = len(page.runs.intersection(runs_of(words))) if names[1:] else 0
+                    scores[path] = shown, shared, -len(distinct)
             if scores:
                 return max(scores, key=scores.__getitem__)
         return None

@@ -47,6 +47,11 @@ def words_of(text: str) -> list[bytes]:
     return text.encode().translate(_ASCII).split()
 
 
+def phrase(text: str) -> bytes:
+    """A text's words, in a form that can be looked for in `PageText.phrases`."""
+    return b" %s " % b" ".join(words_of(text))
+
+
 def runs_of(words: list[bytes], length: int = RUN) -> Iterator[Run]:
     return zip(*(islice(words, start, None) for start in range(length)), strict=False)
 
@@ -90,6 +95,10 @@ class PageText:
     @cached_property
     def pairs(self) -> set[Run]:
         return set(runs_of(self.words, 2))
+
+    @cached_property
+    def phrases(self) -> bytes:
+        return b" %s " % b" ".join(self.words)
 
     @cached_property
     def code(self) -> str:

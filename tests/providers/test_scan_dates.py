@@ -1,0 +1,127 @@
+"""A folder that any generator has built inside its repository gets its sources' dates."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+from remotes import IN_CI, clone
+from support import BASE, commit, dates, git, sitemapng, write_files
+
+JANUARY, FEBRUARY, MARCH, APRIL = (f"2024-0{month}-01T10:00:00Z" for month in range(1, 5))
+NEWS = "Version two pours the water from a greater height and so cools it on the way down."
+HELP = "Brew a pot of green tea and wait until the leaves have sunk to the bottom of it."
+FOOTER = "This site is made by the friends of tea who meet on every first Monday of a month."
+
+
+def page(text, head=""):
+    return f"<head>{head}</head><body><nav>Menu</nav><main>{text}<p>{FOOTER}</main></body>"
+
+
+def scanned(folder, site="site", **options):
+    result = sitemapng("dump", site, "--from", site, "--base-url", BASE, cwd=folder, **options)
+    found = dates(folder / site / "sitemap.xml")
+    return {url.removeprefix(BASE): day for url, day in found.items()}, result.log
+
+
+def listing(lastmods):
+    urls = (
+        f"<url><loc>{BASE}{p}</loc><lastmod>{day}</lastmod></url>" for p, day in lastmods.items()
+    )
+    return f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{"".join(urls)}</urlset>'
+
+
+def test_sources_are_found_by_path_and_by_text_at_depth_one(tmp_path):
+    origin = tmp_path / "origin"
+    sources = {
+        ".gitignore": "site/",
+        "README.md": "How to build the site",
+        "docs/index.rst": "Welcome, friend",
+        "docs/changes.rst": "Changes\n=======\n\n.. include:: ../NEWS.rst",
+        "docs/en/guide/01-first_steps.md": "Boil water",
+        "docs/de/guide/01-first_steps.md": "Wasser kochen",
+        "_posts/2023-05-01-cake.md": "---\nlast_modified_at: 2023-06-01\n---\nBake it",
+        "layout.njk": "",
+        "NEWS.rst": "",
+    }
+    commit(origin, JANUARY, sources)
+    commit(origin, FEBRUARY, {"NEWS.rst": NEWS, "docs/de/guide/01-first_steps.md": "Wasser holen"})
+    commit(origin, MARCH, {"src/cli.py": f'help = "{HELP}"', "static/menu.pdf": b"\0"})
+    commit(origin, APRIL, {"layout.njk": FOOTER, "README.md": "Welcome", "tests/help.txt": HELP})
+    built = {
+        "index.html": page("Welcome, friend"),
+        "changes/index.html": page(f"<h1>Changes</h1>{NEWS}"),
+        "guide/first-steps.html": page("Boil water"),
+        "de/guide/first-steps.html": page("Wasser holen"),
+        "2023/05/01/cake.html": page("Bake it"),
+        "commands/index.html": page(HELP),
+        "stray.html": page("From a database"),
+        "menu.pdf": b"\0",
+    }
+    checkout = clone(origin, tmp_path / "clone")
+    write_files(checkout / "site", built)
+    write_files(checkout, {"sitemapng.toml": 'files = ["*.pdf"]\nreport = "report.html"'})
+    found, log = scanned(checkout, env=IN_CI)
+    assert found == {
+        "": JANUARY,
+        "changes/": FEBRUARY,
+        "guide/first-steps.html": JANUARY,
+        "de/guide/first-steps.html": FEBRUARY,
+        "2023/05/01/cake.html": "2023-06-01",
+        "commands/": MARCH,
+        "menu.pdf": MARCH,
+        "stray.html": None,
+    }
+    assert "8 URLs listed, 1 without a date" in log
+    assert "no tracked file was found to be its source" in (checkout / "report.html").read_text()
+
+    write_files(checkout, {"sitemapng.toml": 'sources = {"/stray.html" = ["src/**"]}'})
+    assert scanned(checkout, env=IN_CI)[0]["stray.html"] == MARCH
+
+
+@pytest.mark.parametrize("false", ["today", "now", "the oldest commit of the clone"])
+def test_a_stated_date_wins_unless_it_is_the_checkouts(tmp_path, false):
+    now = datetime.now(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
+    date = {"today": now[:10], "now": now}.get(false, MARCH)
+    sources = {"about.md": "About us", "old.md": "Old post", ".gitignore": "site/"}
+    commit(tmp_path / "origin", JANUARY, sources)
+    commit(tmp_path / "origin", MARCH, {"new.md": f"---\ndate: {now[:10]}\n---\nNew post"})
+    checkout = clone(tmp_path / "origin", tmp_path / "clone")
+    stated = {"about/": date, "tags/": date, "old/": "2020-02-02", "new/": now[:10]}
+    texts = {"about": "About us", "tags": "Tea", "old": "Old post", "new": "New post"}
+    built = {f"{name}/index.html": page(text) for name, text in texts.items()}
+    write_files(checkout / "site", built | {"sitemap.xml": listing(stated)})
+    assert scanned(checkout, env=IN_CI)[0] == stated | {"about/": JANUARY, "tags/": None}
+
+
+def test_a_committed_build_is_dated_by_its_text(tmp_path):
+    def build(version, text):
+        tag = f'<meta name="generator" content="Maker {version}">'
+        pages = {"same": "Tea", "edited": text, "sourced": "From a source"}
+        return {f"docs/{n}.html": page(f"<p class=v{version}>{t}", tag) for n, t in pages.items()}
+
+    commit(tmp_path, JANUARY, {"src/sourced.md": "From a source"})
+    commit(tmp_path, FEBRUARY, build(1, "One"))
+    commit(tmp_path, MARCH, build(2, "Two"))
+    commit(tmp_path, APRIL, build(3, "Two"))
+    expected = {"same.html": FEBRUARY, "edited.html": MARCH, "sourced.html": JANUARY}
+    assert scanned(tmp_path, "docs")[0] == expected
+
+    git(tmp_path, "switch", "-q", "--orphan", "gh-pages")
+    commit(tmp_path, APRIL, build(3, "Two"))
+    assert set(scanned(tmp_path, "docs")[0].values()) == {None}
+
+
+def test_a_time_element_states_the_date_of_its_own_page_only(tmp_path):
+    def time(day):
+        return f'<time itemprop="dateModified" datetime="{day}">Then</time>'
+
+    pages = {
+        "attribute.html": time("2023-01-01"),
+        "text.html": "<time itemprop=dateModified>2023-02-01</time>",
+        "list.html": time("2023-01-01") + time("2023-02-01"),
+        "comment.html": f'<p itemscope itemtype="https://schema.org/Comment">{time("2023-01-01")}',
+    }
+    write_files(tmp_path / "site", {name: page(text) for name, text in pages.items()})
+    assert scanned(tmp_path)[0] == dict(
+        zip(pages, ["2023-01-01", "2023-02-01", None, None], strict=True)
+    )
