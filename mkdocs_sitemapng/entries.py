@@ -24,6 +24,7 @@ class MkDocsSite:
         self._pages: list[File] = []
         self._static: dict[str, str | None] = {}
         self._encrypts = False
+        self._nav_file: str | None = None
         self._contexts: dict[int, Mapping[str, Any]] = {}
         self._tagged: defaultdict[int, list[Page]] = defaultdict(list)
 
@@ -31,6 +32,7 @@ class MkDocsSite:
         if not self._pages:
             self.url = config.site_url
         self._encrypts = neighbours.encrypts_pages(config)
+        self._nav_file = neighbours.nav_file(config)
         problems = self._build.problems
         with neighbours.tolerating("tags", problems):
             for listing, page in neighbours.tagged_pages(config):
@@ -51,6 +53,7 @@ class MkDocsSite:
             self._contexts[id(page)] = {"posts": context["posts"]}
 
     def entries(self, folder: BuiltFolder) -> Iterator[Entry]:
+        folder.nav_file = self._nav_file
         entries = [self._page_entry(file, folder) for file in self._pages]
         versions = defaultdict(list)
         for file, entry in zip(self._pages, entries, strict=True):

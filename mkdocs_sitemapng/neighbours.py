@@ -78,6 +78,11 @@ def is_untranslated_copy(file: File) -> bool:
     return getattr(file, "locale", None) != getattr(file, "locale_alternate_of", None)
 
 
+def nav_file(config: MkDocsConfig) -> str | None:
+    plugin = config.plugins.get("literate-nav")
+    return plugin.config.get("nav_file") if plugin else None
+
+
 def encrypts_pages(config: MkDocsConfig) -> bool:
     return any(name.startswith("encryptcontent") for name in config.plugins)
 

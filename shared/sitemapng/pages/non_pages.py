@@ -1,6 +1,7 @@
-"""Tell the pages of a site from its other files of HTML."""
+"""Tell the pages of a site from its other files."""
 
 import re
+from pathlib import Path, PurePosixPath
 
 from sitemapng.model.reasons import Objection, Reason
 
@@ -32,6 +33,18 @@ _LATE_TEMPLATE_START = re.compile(
 )
 _TEMPLATE_TAG = re.compile(rb"\{%[^\n]{1,200}?%\}|\{\{[^\n]{1,200}?\}\}")
 _TEMPLATE_IN_HEAD = re.compile(rb"\n[ \t]*\{%-?\s*(block|include|if|for)\s")
+_FEED = re.compile(
+    rb"(?:\xef\xbb\xbf)?(?>\s*<\?.*?\?>|\s*<!--.*?-->)*+\s*"
+    rb"(?:<rss\s|<feed\s[^<>]*/Atom|<rdf:RDF\s[^<>]*purl\.org/rss/"
+    rb'|\{[^\[]*"version"\s*:\s*"https?:[\\/]+jsonfeed\.org)',
+    re.S,
+)
+_HEAD_BYTES = 4_096
+# A menu's other text: the theme's, the name of a submenu, or a wildcard.
+_PROSE = """.//text()[normalize-space()][not(
+    ancestor::*[contains(' a h1 h2 h3 nav aside footer form script ', concat(' ', name(), ' '))]
+    or ancestor::li[1][ul or ol or contains(., '*')]
+)]"""
 
 
 def is_html(file: str) -> bool:
@@ -56,7 +69,32 @@ def why_no_page(file: str, html: bytes) -> Objection | None:
     """Why a file of HTML, in UTF-8, is nothing that a visitor is meant to find."""
     if _is_any_error_page(file):
         return Reason.ERROR_PAGE, None
-    return (Reason.NO_PAGE, kind) if (kind := _other_kind(file, html)) else None
+    kind = menu_or_feed(file, html) or _other_kind(file, html)
+    return (Reason.NO_PAGE, kind) if kind else None
+
+
+def is_feed_file(path: Path) -> bool:
+    with path.open("rb") as stream:
+        return bool(_FEED.match(stream.read(_HEAD_BYTES)))
+
+
+def menu_or_feed(file: str, html: bytes, nav_file: str | None = None) -> str | None:
+    """Which of the two a page is, if any. `nav_file` is the option of literate-nav."""
+    if _FEED.match(html, 0, _HEAD_BYTES):
+        return "a feed"
+    name = file.removesuffix("/index.html").removesuffix(".html").rpartition("/")[2]
+    # A section's own page can hold the menu too.
+    is_nav_file = name != "index" and name in ("SUMMARY", nav_file and PurePosixPath(nav_file).stem)
+    return "a menu" if is_nav_file and _is_list_of_links(html) else None
+
+
+def _is_list_of_links(html: bytes) -> bool:
+    # Imported here because few sites have such a file, and a plain build needs no lxml.
+    from sitemapng.pages.content import main_content
+    from sitemapng.pages.html import parse_html
+
+    content = main_content(parse_html(html))
+    return bool(content.xpath(".//li[not(ancestor::nav)]")) and not content.xpath(_PROSE)
 
 
 def _other_kind(file: str, html: bytes) -> str | None:

@@ -21,7 +21,7 @@ from sitemapng.model.values import with_value
 from sitemapng.pages import site_files
 from sitemapng.pages.front_matter import top_wishes
 from sitemapng.pages.metadata import apply_metadata, asks_to_be_listed
-from sitemapng.pages.non_pages import is_error_page, is_verification_file
+from sitemapng.pages.non_pages import is_error_page, is_verification_file, menu_or_feed
 from sitemapng.pages.tags import may_object, theme_reads_sitemap
 from sitemapng.providers.page_entries import (
     apply_facts,
@@ -38,6 +38,7 @@ class BuiltFolder:
     ) -> None:
         """If not `is_built`, only the entries' dates are valid."""
         self._is_built = is_built
+        self.nav_file: str | None = None
         self.config = context.config
         self.problems = context.problems
         self.url = context.base.url
@@ -122,6 +123,8 @@ class BuiltFolder:
             return None
         entry.size, entry.content_type = len(html), "text/html"
         entry.themed = theme_reads_sitemap(html)
+        if kind := menu_or_feed(entry.filename or "", html, self.nav_file):
+            entry.leave_out(Reason.NO_PAGE, kind)
         if may_object(html, entry.url):
             from sitemapng.pages.facts import inspect
 

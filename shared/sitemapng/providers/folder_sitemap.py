@@ -21,7 +21,7 @@ from sitemapng.pages.non_pages import is_html
 from sitemapng.pages.site_files import MAX_PAGE_BYTES
 from sitemapng.providers.build_times import SECONDS_TO_BUILD, BuildTimes, are_all_the_builds
 from sitemapng.sitemaps.discovery import USUAL_NAMES, LocalSource
-from sitemapng.sitemaps.own_files import Omissions, is_marked
+from sitemapng.sitemaps.own_files import Omissions, is_from_earlier_build, is_marked
 from sitemapng.sitemaps.walk import Visit, Walk
 
 SITEMAP_NAMES = tuple(name for name in USUAL_NAMES if ".xml" in name)
@@ -110,7 +110,7 @@ class FolderSitemap:
             names = [name for name in names if not name.endswith(".gz")]
         paths = [self._root / self.folder / name for name in names]
         ours = [path for path in paths if is_marked(path, path.name)]
-        if ours and ours[-1].name == SITEMAP_NAME:
+        if ours and ours[-1].name == SITEMAP_NAME and not is_from_earlier_build(ours[-1].parent):
             noted = Omissions.noted_in(ours[-1])
             # A language's list has no note, nor has an old version that release 0.1.0 built.
             is_output = (self._root / self.folder).resolve() in self._context.sites.outputs

@@ -12,7 +12,7 @@ from sitemapng.model.entry import Entry
 from sitemapng.model.reasons import Reason
 from sitemapng.model.spellings import path_of_file
 from sitemapng.model.urls import BaseUrl
-from sitemapng.pages.non_pages import is_error_page, is_html, why_no_page
+from sitemapng.pages.non_pages import is_error_page, is_feed_file, is_html, why_no_page
 from sitemapng.pages.site_files import read_html
 from sitemapng.pages.stated_dates import newest_stated
 
@@ -66,6 +66,8 @@ def file_entry(base: BaseUrl, folder: Path, file: str, source_path: str | None) 
         entry.leave_out(Reason.ERROR_PAGE)
     if not path.is_file():
         entry.leave_out(Reason.MISSING, "the build wrote no file")
+    elif is_feed_file(path):
+        entry.leave_out(Reason.NO_PAGE, "a feed")
     elif is_html(file):
         html = read_html(path, "a narrower pattern in 'files'")
         entry.size, entry.content_type = len(html), "text/html"

@@ -10,19 +10,20 @@ from sitemapng.config import Config, WriterOptions
 from sitemapng.contracts import Instance, Listing, Progress, Writer
 from sitemapng.model.dates import Clock
 from sitemapng.model.entry import Entry
-from sitemapng.model.file_names import LEDGER_NAME, SITEMAP_NAME
+from sitemapng.model.file_names import INDEX_NAME, LEDGER_NAME, SITEMAP_NAME
 from sitemapng.model.problems import Problems, SitemapError
 from sitemapng.model.system_errors import blamed_on, system_errors_explained
 from sitemapng.model.values import clean_section
+from sitemapng.publish.generator_index import give_up_index, write_index
 from sitemapng.publish.guards import refuse_foreign_index, refuse_foreign_list, refuse_shrinking
 from sitemapng.publish.lock import turn
 from sitemapng.publish.omissions import note_omissions
 from sitemapng.publish.option_paths import check_paths
 from sitemapng.publish.publication import Publication
 from sitemapng.publish.report import write_report
-from sitemapng.publish.staged import Published
+from sitemapng.publish.staged import Published, StagedFileSet
 from sitemapng.publish.theme import theme_pages, write_theme_list
-from sitemapng.sitemaps.own_files import has_gzipped_copy
+from sitemapng.sitemaps.own_files import has_gzipped_copy, has_taken_over
 from sitemapng.sites import Site, Sites, refuse_if_public
 from sitemapng.storage.fileset import FileSet
 from sitemapng.storage.run import Run
@@ -221,7 +222,18 @@ class Exporter:
                 refuse_foreign_index(old, kept, main.base, among_pages=is_built or is_scanned)
                 if not (is_built or is_scanned):
                     refuse_foreign_list(old, counts.get(old, run.listed.total()), self._config)
+                if main.output and files.folder == main.output.resolve():
+                    self._take_over_index(run, files, publication)
                 note_omissions(run, files, is_built=is_built, is_scanned=is_scanned)
+
+    def _take_over_index(self, run: Run, files: StagedFileSet, publication: Publication) -> None:
+        is_scanned = files.folder in self._sites.scanned and not self._target.is_generated
+        if has_taken_over(files.folder / INDEX_NAME) or (
+            is_scanned
+            and give_up_index(files, run, publication.included, self._inputs, self._problems)
+        ):
+            write_index(files, self._sites.main.files_base)
+            publication.announce_instead(self._sites.main, SITEMAP_NAME, INDEX_NAME)
 
     def _write_theme_list(self, run: Run, files: FileSet) -> None:
         if SITEMAP_NAME not in files.names and (themed := theme_pages(run, run.base)):

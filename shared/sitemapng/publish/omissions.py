@@ -1,10 +1,9 @@
 """Record which pages the generator's sitemap omitted, before ours replaces it."""
 
-from sitemapng.model import limits
 from sitemapng.model.display import printable
-from sitemapng.model.file_names import SITEMAP_NAME
+from sitemapng.model.file_names import INDEX_NAME, SITEMAP_NAME
 from sitemapng.publish.staged import StagedFileSet
-from sitemapng.sitemaps.own_files import Omissions, is_marked
+from sitemapng.sitemaps.own_files import Omissions, is_from_earlier_build, is_marked
 from sitemapng.sitemaps.skim import foreign_locations
 from sitemapng.storage.run import Run
 
@@ -14,8 +13,10 @@ def note_omissions(run: Run, files: StagedFileSet, *, is_built: bool, is_scanned
     old = files.folder / SITEMAP_NAME
     omissions: Omissions | None = Omissions.ALL
     if not is_built:
-        if is_marked(old, SITEMAP_NAME):
-            omissions = Omissions.noted_in(old)
+        if INDEX_NAME in files.replaceable:
+            omissions = Omissions.UNKNOWN
+        elif is_marked(old, SITEMAP_NAME):
+            omissions = None if is_from_earlier_build(files.folder) else Omissions.noted_in(old)
         else:
             omissions = Omissions.UNKNOWN if foreign_locations(old)[1] else None
         if omissions and is_scanned:
@@ -24,6 +25,5 @@ def note_omissions(run: Run, files: StagedFileSet, *, is_built: bool, is_scanned
             omissions = Omissions.ALL if omits else Omissions.NONE
         elif omissions is Omissions.NONE:
             omissions = None
-    if omissions and len(content := files.read(SITEMAP_NAME) + omissions.note) <= limits.MAX_BYTES:
-        files.release(SITEMAP_NAME)
-        files.write(SITEMAP_NAME, content)
+    if omissions:
+        files.add_note(SITEMAP_NAME, omissions.note)

@@ -10,9 +10,7 @@ from collections.abc import Iterable
 from hashlib import file_digest
 from pathlib import Path
 
-from sitemapng.model import limits
 from sitemapng.model.problems import Problems
-from sitemapng.model.system_errors import writing_to
 from sitemapng.publish.staged import JOURNAL, STAND_IN, StagedFileSet
 from sitemapng.sitemaps.own_files import (
     files_note,
@@ -97,14 +95,8 @@ class OwnFiles:
             note = files_note(_note_for(name, files.staged(name)) for name in self._main_files)
             for name in self._families:
                 path = files.staged(name)
-                if (
-                    path
-                    and name.endswith((".xml", ".html"))
-                    and is_marked(path, name)
-                    and path.stat().st_size + len(note) <= limits.MAX_BYTES
-                ):
-                    with writing_to(path), path.open("ab") as stream:
-                        stream.write(note)
+                if path and name.endswith((".xml", ".html")) and is_marked(path, name):
+                    files.add_note(name, note)
 
     def _read_note(self, name: str) -> None:
         if (named := files_noted_in(self._folder / name)) is not None:

@@ -65,6 +65,10 @@ class Publication:
     def announce(self, site: Site, name: str) -> None:
         self._announced.append((site, site.files_base.url + name))
 
+    def announce_instead(self, site: Site, old: str, new: str) -> None:
+        renamed = {site.files_base.url + old: site.files_base.url + new}
+        self._announced = [(each, renamed.get(url, url)) for each, url in self._announced]
+
     @property
     def sitemaps(self) -> list[str]:
         return [url for _, url in self._announced]

@@ -12,6 +12,7 @@ from typing import BinaryIO, Self
 
 from msgspec import Struct
 
+from sitemapng.model import limits
 from sitemapng.model.problems import SitemapError
 from sitemapng.model.system_errors import OutputFile, writing_to
 from sitemapng.publish.lock import sync_folder, turn
@@ -28,8 +29,6 @@ _TEMPORARY = re.compile(r"\.sitemapng-[0-9a-f]{12}\.tmp")
 STAND_IN = re.compile(r"sitemapng-[0-9a-f]{12}\.(.+)")
 # The journal lists the files that no index may name while a commit is under way.
 JOURNAL = re.compile(r"\.sitemapng-[0-9a-f]{12}\.journal")
-# The names that other tools write too, and that we are there to replace.
-_REPLACEABLE = ("sitemap.xml", "sitemap.xml.gz")
 
 
 class Published(Struct):
@@ -51,6 +50,8 @@ class StagedFileSet(FileSet):
     def __init__(self, folder: str | Path, stale: re.Pattern[str] | None = None) -> None:
         super().__init__()
         self.folder = Path(folder)
+        # The names that other tools write too, and that we are there to replace.
+        self.replaceable = {"sitemap.xml", "sitemap.xml.gz"}
         self._stale = stale
         self._staged: dict[str, Path] = {}
         self._streams: dict[str, BinaryIO] = {}
@@ -73,6 +74,12 @@ class StagedFileSet(FileSet):
         if name in self._streams:
             self._streams[name].close()
         return self._staged.get(name)
+
+    def add_note(self, name: str, note: bytes) -> None:
+        """End a file of this set with a comment, if it has room for one."""
+        if (path := self.staged(name)) and path.stat().st_size + len(note) <= limits.MAX_BYTES:
+            with writing_to(path), path.open("ab") as stream:
+                stream.write(note)
 
     def prune(self, names: Iterable[str]) -> None:
         """Have the commit remove these files too, unless the set has them by then."""
@@ -171,7 +178,7 @@ class StagedFileSet(FileSet):
         if target.is_dir():
             raise SitemapError(f"{target} cannot be written, because a folder has that name")
         if (
-            name not in _REPLACEABLE
+            name not in self.replaceable
             and target.exists()
             and target.stat().st_size
             and format_of(self._staged[name], name) not in (None, format_of(target, name))

@@ -13,12 +13,15 @@ from pathlib import Path
 from typing import Literal
 from urllib.parse import quote, unquote
 
+from sitemapng.model.file_names import INDEX_NAME, SITEMAP_NAME
 from sitemapng.sitemaps.skim import chunks_of, head_of, locations
 
 # Follows the mark where each URL had a file, so that `check` can tell that one was lost.
 BUILT_ONLY = "from built files "
 # In an index, the files after this comment are not ours.
 INCLUDED = "<!-- from include_sitemaps -->"
+# In sitemap.xml and sitemap-index.xml, once the latter has replaced a generator's.
+TAKEN_OVER = b"<!-- sitemapng keeps sitemap-index.xml -->\n"
 _NOTE_START, _NOTE_END = b"<!-- sitemapng published together: ", b" -->\n"
 _MAX_NOTE_BYTES = 1 << 20
 _OMITS = re.compile(rb"<!-- sitemapng omits: ([\w ]*) -->")
@@ -138,6 +141,17 @@ def files_noted_in(path: Path) -> list[str] | None:
             if found:
                 return list(map(unquote, names.decode(errors="replace").split()[:-1]))
     return None
+
+
+def has_taken_over(path: Path) -> bool:
+    return is_marked(path, path.name) and TAKEN_OVER in path.read_bytes()
+
+
+def is_from_earlier_build(folder: Path) -> bool:
+    """Whether the generator has written its index again, beside the sitemap.xml of ours."""
+    index = folder / INDEX_NAME
+    is_generators = index.is_file() and not is_marked(index, INDEX_NAME)
+    return is_generators and has_taken_over(folder / SITEMAP_NAME)
 
 
 def has_gzipped_copy(path: Path) -> bool:

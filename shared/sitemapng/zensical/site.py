@@ -35,6 +35,8 @@ class ZensicalSite:
     def entries(self, context: Context, own_url: str | None) -> Iterator[Entry]:
         folder = BuiltFolder(context, self._project.site, own_url)
         project, config = self._project, folder.config
+        for options in project.plugins("literate-nav"):
+            folder.nav_file = options.get("nav_file")
         sources, copied = read_docs(project)
         if not sources:
             raise SitemapError(
