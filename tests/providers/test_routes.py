@@ -212,6 +212,109 @@ def test_django(tmp_path):
     assert "/<user>/home/ (Page): it is marked with @sitemap but cannot be listed" in result.stderr
 
 
+def test_include_passes_over_django_views_that_need_a_login(tmp_path):
+    source = """
+        import os
+        from django.conf import settings
+        from django.core.wsgi import get_wsgi_application
+
+        settings.configure(
+            ROOT_URLCONF=__name__,
+            INSTALLED_APPS=[f"django.contrib.{app}" for app in ("admin", "auth", "contenttypes")],
+            MIDDLEWARE=os.environ["MIDDLEWARE"].split(),
+        )
+        app = get_wsgi_application()
+
+        from django.contrib import admin
+        from django.contrib.admin.views.decorators import staff_member_required
+        from django.contrib.auth.decorators import *
+        from django.contrib.auth.mixins import LoginRequiredMixin
+        from django.urls import path
+        from django.utils.decorators import method_decorator
+        from django.views.decorators.cache import never_cache
+        from django.views.generic import TemplateView
+        from sitemapng import sitemap
+
+        def view(request): ...
+
+        class Mixed(LoginRequiredMixin, TemplateView): ...
+
+        @method_decorator(login_required, name="dispatch")
+        class Dispatched(TemplateView): ...
+
+        class Heir(Dispatched):
+            def dispatch(self, request):
+                return super().dispatch(request)
+
+        @method_decorator(login_required, name="get")
+        class Reads(TemplateView): ...
+
+        @method_decorator(login_required, name="post")
+        class Writes(TemplateView):
+            def post(self, request): ...
+
+        views = {
+            "plain": never_cache(view),
+            "exempt": login_not_required(TemplateView.as_view()),
+            "marked": sitemap(user_passes_test(lambda user: user.is_anonymous)(view)),
+            "login": never_cache(login_required(view)),
+            "permission": permission_required("a.b")(view),
+            "staff": staff_member_required(view),
+            "report": admin.site.admin_view(view),
+        } | {each.__name__: each.as_view() for each in (Mixed, Dispatched, Heir, Reads, Writes)}
+        urlpatterns = [path(name, each) for name, each in views.items()]
+    """
+    config = f'base_url = "{BASE}"\nproviders.a = {{type = "routes", app = "a:app", include = "*"}}'
+    write_files(tmp_path, {"a.py": source, "sitemapng.toml": config})
+    sitemapng("dump", "out", cwd=tmp_path, env={"MIDDLEWARE": ""})
+    assert paths(tmp_path) == {"/plain", "/exempt", "/marked", "/Writes"}
+    middleware = "django.contrib.auth.middleware.LoginRequiredMiddleware"
+    sitemapng("dump", "out", cwd=tmp_path, env={"MIDDLEWARE": middleware})
+    assert paths(tmp_path) == {"/exempt", "/marked"}
+
+
+def test_include_passes_over_flask_views_that_need_a_login(listed):
+    source = """
+        from functools import wraps
+
+        def login_required(view, optional=False):
+            return wraps(view)(lambda: view() if optional else abort(401))
+
+        class Account(MethodView):
+            decorators = [login_required]
+            def get(self): ...
+
+        app.add_url_rule("/account", view_func=Account.as_view("account"))
+        app.add_url_rule("/mine", "mine", login_required(lambda: ""))
+        app.add_url_rule("/either", "either", login_required(lambda: "", optional=True))
+    """
+    assert listed(FLASK, source, include="*") == ({"/either"}, [])
+
+
+def test_include_passes_over_starlette_and_fastapi_views_that_need_a_login(listed):
+    source = """
+        from fastapi import APIRouter, Depends, FastAPI
+        from fastapi.security import HTTPBasic, OAuth2PasswordBearer
+        from starlette.authentication import requires
+
+        app, router = FastAPI(openapi_url=None), APIRouter()
+
+        def user(token=Depends(OAuth2PasswordBearer("token"))): ...
+
+        @app.get("/mine", dependencies=[Depends(user)])
+        @app.get("/either", dependencies=[Depends(HTTPBasic(auto_error=False))])
+        @router.get("/staff")
+        def page(): ...
+
+        @requires("authenticated")
+        async def scoped(request): ...
+
+        app.add_route("/scoped", scoped)
+        app.include_router(router, dependencies=[Depends(HTTPBasic())])
+    """
+    assert listed(source, include="*") == ({"/either"}, [])
+
+
 def test_a_pattern_starts_at_the_root_of_the_app(listed):
     source = """
         for path in ("/", "/blog/", "/blog/new", "/blog/old", "/blog/off", "/admin/blog/"):

@@ -12,7 +12,7 @@ from http.client import HTTPConnection
 import pytest
 from usp.tree import sitemap_tree_for_homepage
 
-from support import run, sitemapng, urls, write_files
+from support import ROOT, run, sitemapng, urls, write_files
 
 CONFIG = """
     [providers.shop]
@@ -203,6 +203,20 @@ def test_a_provider_does_not_see_the_request_that_caused_the_build(folder):
     write_files(folder, {"site_app.py": FLASK, "shop.py": shop})
     with server(folder, *WAITRESS) as origin:
         assert locs(f"{origin}/sitemap.shop.xml") == [f"{origin}/False"]
+
+
+def test_the_manuals_flask_provider_can_call_url_for(tmp_path):
+    provider = (ROOT / "docs/serve.md").read_text().split('title="pages.py"')[1].split("```")[0]
+    files = {
+        "sitemapng.toml": CONFIG.replace("shop:urls", "pages:urls"),
+        "pages.py": provider,
+        "shop.py": FLASK + '    app.add_url_rule("/prices", "pricing", lambda: "")',
+        "site_app.py": "from shop import app",
+    }
+    with server(write_files(tmp_path, files), *WAITRESS) as origin:
+        assert locs(f"{origin}/sitemap.shop.xml") == [f"{origin}/prices"]
+    sitemapng("dump", "out", "--base-url", origin, cwd=tmp_path)
+    assert urls(tmp_path / "out/sitemap.xml") == [f"{origin}/prices"]
 
 
 @pytest.mark.parametrize("compressed", ["false", "true"])

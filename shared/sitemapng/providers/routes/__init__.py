@@ -21,6 +21,7 @@ from sitemapng.model.reasons import Reason
 from sitemapng.model.spellings import encode_path
 from sitemapng.providers.python import check_reference, import_object
 from sitemapng.providers.routes.frameworks import routes_of
+from sitemapng.providers.routes.logins import is_guarded
 from sitemapng.providers.routes.route import Route
 
 _MARKER_FIELDS = ("section", *(name for name in ROW_FIELDS if name not in ("url", "group")))
@@ -72,6 +73,8 @@ class RoutesProvider(Settings, frozen=True, kw_only=True):
                 entry.leave_out(
                     Reason.SKIPPED, "the route has no @sitemap marker and does not match 'include'"
                 )
+            elif fields is None and (route.needs_login or is_guarded(route.view)):
+                entry.leave_out(Reason.SKIPPED, "the view needs a login")
             else:
                 opted_in = True
             if route.redirects:

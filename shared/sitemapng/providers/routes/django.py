@@ -6,11 +6,12 @@ from typing import Any
 from django.conf import settings
 from django.urls import LocalePrefixPattern, Resolver404, URLResolver, get_resolver, resolve
 from django.utils import translation
+from django.utils.module_loading import import_string
 from django.utils.regex_helper import normalize
 from django.views.generic import RedirectView
 from msgspec.structs import replace
 
-from sitemapng.providers.routes.route import HAS_PARAMETERS, NO_GET, Route
+from sitemapng.providers.routes.route import HAS_PARAMETERS, NO_GET, Route, closure_of, wrappers_of
 
 
 def django_routes() -> Iterator[Route]:
@@ -55,20 +56,22 @@ def _route(regex: str, view: Any) -> Route:
     elif not _leads_to(path, view):
         obstacle = "no URL can be built from its pattern"
     redirects = issubclass(getattr(view, "view_class", object), RedirectView)
-    return Route(path, view, obstacle, redirects=redirects)
+    needs_login = getattr(view, "login_required", True) and _has_login_middleware()
+    return Route(path, view, obstacle, redirects=redirects, needs_login=needs_login)
 
 
 def _answers_get(view: Any) -> bool:
     if owner := getattr(view, "view_class", None):
         methods = view.view_initkwargs.get("http_method_names", owner.http_method_names)
         return hasattr(owner, "get") and "get" in methods
-    while hasattr(view, "__wrapped__"):
-        # `require_POST` and its kin keep their methods nowhere but in their closure.
-        names = getattr(getattr(view, "__code__", None), "co_freevars", ())
-        if "request_method_list" in names:
-            return "GET" in view.__closure__[names.index("request_method_list")].cell_contents
-        view = view.__wrapped__
-    return True
+    # As `require_POST` and its kin call it.
+    lists = (closure_of(wrapper).get("request_method_list") for wrapper in wrappers_of(view))
+    return all(methods is None or "GET" in methods for methods in lists)
+
+
+def _has_login_middleware() -> bool:
+    classes = (getattr(import_string(name), "__mro__", ()) for name in settings.MIDDLEWARE)
+    return any(each.__name__ == "LoginRequiredMiddleware" for own in classes for each in own)
 
 
 def _leads_to(path: str, view: Any) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from sitemapng.providers.routes.logins import dependants_of, needs_credentials
 from sitemapng.providers.routes.route import HAS_PARAMETERS, NO_GET, Route
 
 _MAX_MIDDLEWARE = 100
@@ -86,7 +87,10 @@ def _starlette_routes(routes: Any) -> Iterator[Route]:
         elif isinstance(declared, routing.Host):
             yield from (replace(inner, host=route.host) for inner in _mounted("", route.app))
         elif isinstance(declared, routing.Route):
-            yield Route(route.path, route.endpoint, _starlette_obstacle(route))
+            needs_login = needs_credentials(getattr(route, "dependant", None))
+            yield Route(
+                route.path, route.endpoint, _starlette_obstacle(route), needs_login=needs_login
+            )
 
 
 def _starlette_obstacle(route: Any) -> str | None:
@@ -100,10 +104,6 @@ def _starlette_obstacle(route: Any) -> str | None:
 
 def _needs_input(dependant: Any) -> bool:
     """Whether FastAPI refuses a request that brings nothing but the path."""
-    if dependant is None:
-        return False
     kinds = ("query_params", "header_params", "cookie_params", "body_params")
-    fields = (field for kind in kinds for field in getattr(dependant, kind))
-    return any(field.field_info.is_required() for field in fields) or any(
-        map(_needs_input, dependant.dependencies)
-    )
+    lists = (getattr(each, kind) for each in dependants_of(dependant) for kind in kinds)
+    return any(field.field_info.is_required() for fields in lists for field in fields)
