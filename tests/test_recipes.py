@@ -161,8 +161,8 @@ def netlify(generator, origin):
 
 def vercel(generator, origin):
     settings = json.loads(recipe("vercel.json", generator))
-    assert (settings.pop("framework"), settings.pop("trailingSlash")) == (None, True)
-    job = Job(origin.parent, {"CI": "1"})
+    assert settings.pop("framework") is None
+    job = Job(origin.parent, {"CI": "1", "VERCEL": "1"})
     # As with VERCEL_DEEP_CLONE.
     clone(origin, job.folder, "--single-branch")
     git(job.folder, "remote", "remove", "origin")

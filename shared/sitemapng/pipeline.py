@@ -125,15 +125,14 @@ class Pipeline:
         with system_errors_explained(), self._dating() as dating, ExitStack() as on_failure:
             run = on_failure.enter_context(Run(sites.main.base))
             bases = [site.base for site in sites.all]
-            url_style = UrlStyle(config, bases)
-            page_filter = Filter(config, sites.all, url_style)
+            page_filter = Filter(config, sites.all)
             translations = Translations(config.x_default, bases, problems)
             page_filter.report(run.fill(self._noted(batches, dating), page_filter.apply), problems)
             merge_duplicates(run, providers or [source.name for source in self.sources])
             translations.link_named(run)
             dating.settle(run, partial(self._progress, "settle"))
             dating.report()
-            url_style.apply(run)
+            UrlStyle(config.url_style, sites.all).apply(run)
             run.group_by_id()
             translations.link_ids(run)
             warn_of_canonicals(run, problems)

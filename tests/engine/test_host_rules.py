@@ -1,10 +1,13 @@
-"""`_redirects` and `_headers`, as Netlify and Cloudflare Pages follow them."""
+"""Rules for redirects and headers, as Netlify, Cloudflare and Vercel follow them."""
 
+import json
 import random
 
 import pytest
 
 from audit.samples import check_files, listing, page
+from sitemapng import SitemapError
+from sitemapng.audit import diff
 from sitemapng.model.reasons import Reason
 from sitemapng.model.urls import BaseUrl
 from sitemapng.services.path_patterns import PathIndex, PathPattern
@@ -18,60 +21,191 @@ PROVIDED = {"shop/1", "store?id=7"}
 SCAN = {"site": {"type": "filesystem", "path": "out"}}
 
 
-@pytest.fixture(autouse=True)
-def not_on_cloudflare(monkeypatch):
-    monkeypatch.delenv("CF_PAGES", raising=False)
-
-
-def left_out(folder, rules, base=BASE):
+def left_out(folder, rules, base=BASE, **options):
     """{path: why} of a scan and a provider's rows."""
     write_files(folder / "out", dict.fromkeys(FILES, page()) | rules)
-    with pipeline(folder, sorted(PROVIDED), providers=SCAN, base_url=base).collect() as run:
+    made = pipeline(folder, sorted(PROVIDED), providers=SCAN, base_url=base, **options)
+    with made.collect() as run:
         return {entry.url.removeprefix(base): entry.explain() for entry in run.left_out_entries()}
 
 
 @pytest.mark.parametrize(
     ("rules", "on_netlify", "on_cloudflare"),
     [
-        ("/old/ / 301!", {"old/"}, {"old/"}),
+        ("/old/ / 301!", {"old/"}, set()),
         ("/old/ /", set(), {"old/"}),
         ("/old / 301!", {"old/"}, set()),
         ("/OLD/ / 301!", set(), set()),
         ("/shop/1 /", {"shop/1"}, {"shop/1"}),
-        ("/b /old/ 302!", {"b.html"}, {"b.html"}),
+        ("/b /old/ 302!", {"b.html"}, set()),
+        ("/b /old/ 302", set(), {"b.html"}),
+        ("/b.html /old/\n/*.html /old/", set(), set()),
         ("/b.html /b 301!", set(), set()),
         ("/shop/1 /shop/1/ 301", {"shop/1"}, {"shop/1"}),
         ("/old /old/ 301!", set(), set()),
-        ("/caf\xe9/ / 301!", {"caf%C3%A9/"}, {"caf%C3%A9/"}),
-        ("/caf%c3%a9/ / 301!", {"caf%C3%A9/"}, {"caf%C3%A9/"}),
+        ("/caf\xe9/ / 301!", {"caf%C3%A9/"}, set()),
+        ("/caf%c3%a9/ / 301!", {"caf%C3%A9/"}, set()),
+        ("/caf\xe9/ /", set(), {"caf%C3%A9/"}),
+        ("/caf%c3%a9/ /", set(), set()),
         ("/blog/* /news/:splat", set(), {"blog/2020/a/"}),
-        ("/bl* / 301!", {"blog/2020/a/"}, {"blog/2020/a/"}),
-        ("/blog/:year/:slug/ /:slug/ 301!", {"blog/2020/a/"}, {"blog/2020/a/"}),
+        ("/bl* / 301!", {"blog/2020/a/"}, set()),
+        ("/blog/:year/:slug/ /:slug/ 301!", {"blog/2020/a/"}, set()),
         ("/blog/:year/ / 301!", set(), set()),
         ("/* /index.html 200\n/old/ /", set(), {"old/"}),
         ("/* /index.html 301", PROVIDED, set()),
         ("/* /404.html 404", PROVIDED, set()),
-        ("/old/* /404.html 410!", {"old/"}, {"old/"}),
+        ("/old/* /404.html 410!", {"old/"}, set()),
         ("/shop/* /app 200\n/shop/1 / 301", set(), set()),
         ("/old/ /b.html 200!\n/old/ / 301!", set(), set()),
         ("/ /old/ 302! Country=au,nz\n/ /old/ 302 Language=de", set(), set()),
-        ("/old/ /de/ 302! Cookie=de\n/old/ / 301!", {"old/"}, {"old/"}),
-        ("/old/* 200! Role=admin", {"old/"}, {"old/"}),
+        ("/old/ /de/ 302! Cookie=de\n/old/ / 301!", {"old/"}, set()),
+        ("/old/* 200! Role=admin", {"old/"}, set()),
         ("/ /old/ 200! Role=admin", set(), set()),
         ("/store id=:id /items/:id 301", {"store?id=7"}, set()),
         ("/store id=8 /items/8 301\n/ p=:p /old/ 301!", set(), set()),
         (f"https://old.example/* {BASE}:splat 301!", set(), set()),
         (f"http://example.org/* {BASE}:splat 301!", set(), set()),
-        (f"{BASE}old/* / 301!", {"old/"}, {"old/"}),
+        (f"{BASE}old/* / 301!", {"old/"}, set()),
         ("# /old/ / 301!\n/old/\nold/ / 301!\n/old/ / soon", set(), set()),
-        ("\ufeff  /old/\t/   301!  # moved\r\n", {"old/"}, {"old/"}),
-        ("/old/ / 301!\r\n".encode("utf-16"), {"old/"}, {"old/"}),
+        ("\ufeff  /old/\t/   301!  # moved\r\n", {"old/"}, set()),
+        ("\ufeff  /old/\t/   301  # moved\r\n", set(), {"old/"}),
+        ("/old/ / 301!\r\n".encode("utf-16"), {"old/"}, set()),
+        ("old/ /", set(), {"old/"}),
+        ("/old/?a=1 /", set(), {"old/"}),
+        ("/old/ new/\n/old/ http://old.example/", set(), set()),
+        ("/blog/:year/:slug/ /:slug/", set(), {"blog/2020/a/"}),
+        ("/*/2020/* /\n/blog/:a/:a/ /", set(), set()),
+        ("/old/ https://old.example/ 200\n/old/ /", set(), set()),
     ],
 )
 def test_redirects(tmp_path, monkeypatch, rules, on_netlify, on_cloudflare):
     assert left_out(tmp_path, {"_redirects": rules}).keys() == on_netlify
     monkeypatch.setenv("CF_PAGES", "1")
     assert left_out(tmp_path, {"_redirects": rules}).keys() == on_cloudflare
+
+
+@pytest.mark.parametrize(
+    ("name", "filler", "room", "rule"),
+    [
+        ("_redirects", "/{}/* /", 100, "/old/ /"),
+        ("_redirects", "/{} /", 2_000, "/old/ /"),
+        ("_headers", "/{}\n  A: b", 101, "/old/\n  X-Robots-Tag: noindex"),
+    ],
+)
+def test_cloudflare_ignores_rules_past_its_limits(tmp_path, monkeypatch, name, filler, room, rule):
+    monkeypatch.setenv("WORKERS_CI", "1")
+    lines = [*map(filler.format, range(room)), rule]
+    assert left_out(tmp_path, {name: "\n".join(lines[1:])}).keys() == {"old/"}
+    assert left_out(tmp_path, {name: "\n".join(lines)}) == {}
+
+
+def test_a_line_that_cloudflare_ignores_moves_no_url(tmp_path, monkeypatch):
+    monkeypatch.setenv("CF_PAGES", "1")
+    files = {"old/sitemap.xml": listing("", "a", "b"), "new/sitemap.xml": listing("")}
+    write_files(tmp_path, files | {"new/index.html": page(), "new/_redirects": "/a / 301!\n/b /"})
+    changes = diff(tmp_path / "old", tmp_path / "new")
+    assert (changes.gone, changes.moved) == ([f"{BASE}a"], {f"{BASE}b": BASE})
+
+
+@pytest.mark.parametrize(
+    ("source", "style", "hidden"),
+    [
+        ("/index.html", None, set()),
+        ("/*.html", None, set()),
+        ("/*.html", "files", {"b.html"}),
+        ("/old", None, set()),
+        ("/old", "bare", {"old/"}),
+        ("/old/?a=1", None, {"old/"}),
+        ("/b", None, {"b.html"}),
+        ("/*/2020/*", None, set()),
+        ("/old/\n  X-Robots-Tag: noindex\n/b\n  A: b\n/old/\n  A: b\n/c", None, set()),
+    ],
+)
+def test_cloudflares_headers_match_the_listed_url(tmp_path, monkeypatch, source, style, hidden):
+    monkeypatch.setenv("CF_PAGES", "1")
+    rules = {"_headers": f"{source}\n  X-Robots-Tag: noindex"}
+    assert left_out(tmp_path, rules, url_style=style).keys() == hidden
+    if style is None:
+        dump(tmp_path, providers=SCAN)
+        assert not [found for found in check_files(tmp_path / "out", {}).findings if found.url]
+
+
+NETLIFY_TOML = """
+    redirects = [
+        {from = "/old/", to = "/", force = true},
+        {from = "/b.html", to = "/"},
+        {from = "/shop/*", to = "/404.html", status = "410"},
+        {from = "/store", to = "/:id", query = {id = ":id"}},
+        {from = "/", to = "/de/", force = true, conditions = {Language = ["de"]}},
+        {from = "/", to = "/p/:p", force = true, params = {p = ":p"}},
+        {from = "/blog/*", status = 200, force = true, conditions = {Role = ["staff"]}},
+        {from = "/", force = true},
+        {to = "/"},
+    ]
+    headers = [
+        {for = "/*", values = {X-Frame-Options = "DENY"}},
+        {for = "/caf\xe9/*", values = {X-Robots-Tag = ["nofollow", "noindex"]}},
+    ]
+"""
+
+
+def test_netlify_toml_counts_on_netlify_and_after_the_files(tmp_path, monkeypatch):
+    write_files(tmp_path, {"netlify.toml": NETLIFY_TOML})
+    assert left_out(tmp_path, {}) == {}
+    monkeypatch.setenv("NETLIFY", "true")
+    assert left_out(tmp_path, {}) == {
+        "old/": f"redirects: to {BASE}, by netlify.toml, redirect 1",
+        "shop/1": "error page: status 410, by netlify.toml, redirect 3",
+        "store?id=7": f"redirects: to {BASE}7, by netlify.toml, redirect 4",
+        "blog/2020/a/": "marked noindex: by netlify.toml, redirect 7, which asks for a login",
+        "caf%C3%A9/": "marked noindex: by netlify.toml, header rule 2",
+    }
+    assert "old/" not in left_out(tmp_path, {"_redirects": "/old/ /b.html 200!"})
+
+
+def test_a_config_counts_from_the_root_of_its_host_and_only_in_its_repository(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setenv("NETLIFY", "true")
+    write_files(tmp_path, {"netlify.toml": NETLIFY_TOML, "other/.git/HEAD": ""})
+    assert left_out(tmp_path, {}, f"{BASE}out/") == {}
+    assert left_out(tmp_path / "other", {}) == {}
+
+
+@pytest.mark.parametrize(
+    ("rule", "gone"),
+    [
+        ({"source": "/old/"}, {"old/": "new"}),
+        ({"source": "/old"}, {}),
+        ({"source": "/old/", "has": [{"type": "cookie", "key": "a"}]}, {}),
+        ({"source": "/:name(old|new)/"}, {}),
+        ({"source": "/blog/:path*"}, {}),
+        ({"source": "/shop/:path*", "destination": "/p/:path*"}, {"shop/1": "p/1"}),
+        ({"source": "/shop/1/:path*", "destination": "/p/:path*"}, {"shop/1": "p"}),
+        ({"source": "/shop/1/:path+"}, {}),
+        ({"source": "/blog/(.*)", "destination": "/p/$1"}, {"blog/2020/a/": "p/2020/a/"}),
+        ({"source": "/blog/:y/:s(.*)", "destination": "/:y/:s"}, {"blog/2020/a/": "2020/a/"}),
+    ],
+)
+def test_vercels_redirects_and_headers(tmp_path, monkeypatch, rule, gone):
+    monkeypatch.setenv("VERCEL", "1")
+    rule = {"destination": "/new", "headers": [{"key": "x-robots-tag", "value": "none"}]} | rule
+    write_files(tmp_path, {"vercel.json": json.dumps({"redirects": [rule]})})
+    assert left_out(tmp_path, {"_redirects": "/b.html / 301!"}) == {
+        path: f"redirects: to {BASE}{to}, by vercel.json, redirect 1" for path, to in gone.items()
+    }
+    write_files(tmp_path, {"vercel.json": json.dumps({"headers": [rule]})})
+    assert left_out(tmp_path, {}).keys() == gone.keys()
+
+
+@pytest.mark.parametrize("text", ["[a", "[1]x", "[[]]"])
+@pytest.mark.parametrize(
+    ("service", "name"), [("NETLIFY", "netlify.toml"), ("VERCEL", "vercel.json")]
+)
+def test_a_broken_config_is_named(tmp_path, monkeypatch, service, name, text):
+    monkeypatch.setenv(service, "1")
+    with pytest.raises(SitemapError, match=f"{name} cannot be read"):
+        dump(write_files(tmp_path, {name: text}), ["a"])
 
 
 @pytest.mark.parametrize(
@@ -124,9 +258,15 @@ def test_a_scan_reads_the_rules_of_its_folder_when_the_output_is_another(tmp_pat
 
 
 @pytest.mark.parametrize(
-    "rules", [{"_redirects": "/a /b"}, {"_headers": "/a\n  X-Robots-Tag: noindex"}]
+    "rules",
+    [
+        {"_redirects": "/a /b"},
+        {"_headers": "/a\n  X-Robots-Tag: noindex"},
+        {"netlify.toml": 'redirects = [{from = "/a", to = "/b"}]'},
+    ],
 )
-def test_an_export_notices_rules_that_came_after_the_run(tmp_path, rules):
+def test_an_export_notices_rules_that_came_after_the_run(tmp_path, monkeypatch, rules):
+    monkeypatch.setenv("NETLIFY", "true")
     made = pipeline(tmp_path, ["a", "b"])
     run_and_store(made).close()
     write_files(tmp_path / "out", rules)

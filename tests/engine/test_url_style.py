@@ -1,5 +1,6 @@
 import pytest
 
+from audit.samples import listing
 from sites import MATERIAL, mkdocs, mkdocs_site
 from support import BASE, alternates, commit, dates, dump, sitemapng, urls, write_files
 
@@ -27,8 +28,56 @@ def test_each_style_lists_each_page_once_and_passes_check(tmp_path, style, expec
     sitemapng("check", "out", "--strict", "--base-url", DOCS, cwd=tmp_path)
 
 
-def test_on_cloudflare_pages_built_files_are_clean_by_default(tmp_path, monkeypatch):
-    monkeypatch.setenv("CF_PAGES", "1")
+@pytest.mark.parametrize(
+    ("style", "expected"),
+    [(None, "a b"), ("files", "a.html b/"), ("clean", "a b/"), ("bare", "a b")],
+)
+def test_a_chosen_style_wins_over_the_generators_spelling(tmp_path, style, expected):
+    links = '<link rel="alternate" hreflang="en" href="/docs/a">'
+    links += '<link rel="alternate" hreflang="de" href="/docs/b">'
+    pages = dict.fromkeys(["a.html", "b/index.html"], f"{links}<p>Text")
+    write_files(tmp_path / "out", pages | {"sitemap.xml": listing("a", "b", base=DOCS)})
+    dump(tmp_path, base_url=DOCS, providers=SCAN, url_style=style)
+    assert listed(tmp_path) == expected.split()
+    en, de = (DOCS + path for path in expected.split())
+    assert alternates(tmp_path / "out/sitemap.xml")[de] == {"en": en, "de": de, "x-default": en}
+
+
+WRANGLER_JSONC = """
+    {"$schema": "https://example.org/", /* "html_handling": "none" */
+     // "html_handling": "none",
+     "assets": {"html_handling": "force-trailing-slash",},}
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "config", "expected"),
+    [
+        ("vercel.json", "{}", "1.2/ a.html c++/ p/1"),
+        ("vercel.json", '{"cleanUrls": true}', "1.2/ a c++/ p/1"),
+        ("vercel.json", '{"trailingSlash": true}', "1.2 a.html c++/ p/1/"),
+        ("vercel.json", '{"trailingSlash": false}', "1.2 a.html c++ p/1"),
+        ("vercel.json", '{"cleanUrls": true, "trailingSlash": true}', "1.2 a/ c++/ p/1/"),
+        ("wrangler.toml", "# html_handling = 'none'", "1.2/ a c%2B%2B/ p/1"),
+        ("wrangler.toml", "assets.html_handling = 'none'", "1.2/ a.html c++/ p/1"),
+        ("wrangler.json", '{"html_handling": "drop-trailing-slash"}', "1.2 a c%2B%2B p/1"),
+        ("wrangler.jsonc", WRANGLER_JSONC, "1.2/ a/ c%2B%2B/ p/1"),
+    ],
+)
+def test_a_services_config_spells_the_urls_there(tmp_path, monkeypatch, name, config, expected):
+    pages = ["out/index.html", "out/1.2/index.html", "out/a.html", "out/c++/index.html"]
+    write_files(tmp_path, dict.fromkeys(pages, "<p>Text") | {name: config})
+    dump(tmp_path, ["p/1"], base_url=DOCS, providers=SCAN)
+    assert listed(tmp_path) == ["", "1.2/", "a.html", "c++/", "p/1"]
+    monkeypatch.setenv("VERCEL" if name == "vercel.json" else "WORKERS_CI", "1")
+    dump(tmp_path, ["p/1"], base_url=DOCS, providers=SCAN)
+    assert listed(tmp_path) == ["", *expected.split()]
+    sitemapng("check", "out", "--strict", "--base-url", DOCS, cwd=tmp_path)
+
+
+@pytest.mark.parametrize("variable", ["CF_PAGES", "WORKERS_CI"])
+def test_on_cloudflare_built_files_are_clean_by_default(tmp_path, monkeypatch, variable):
+    monkeypatch.setenv(variable, "1")
     write_files(tmp_path / "out", {"a.html": "<p>Text"})
     dump(tmp_path, ["app.html"], base_url=DOCS, providers=SCAN)
     assert listed(tmp_path) == ["a", "app.html"]

@@ -1,7 +1,7 @@
 """`_redirects` and `_headers` that a generator copies into its output."""
 
 from sites import MATERIAL, article, mkdocs, mkdocs_site, pelican, pelican_site
-from support import BASE, urls
+from support import BASE, urls, write_files
 
 
 def test_mkdocs(tmp_path):
@@ -11,7 +11,19 @@ def test_mkdocs(tmp_path):
     mkdocs(mkdocs_site(tmp_path, pages))
     assert urls(tmp_path / "site/sitemap.xml") == [BASE, f"{BASE}kept/"]
     mkdocs(tmp_path, env={"CF_PAGES": "1"})
-    assert urls(tmp_path / "site/sitemap.xml") == [BASE]
+    assert urls(tmp_path / "site/sitemap.xml") == [BASE, f"{BASE}old/"]
+
+
+def test_the_config_of_the_service_lies_beside_the_generators(tmp_path):
+    mkdocs_site(tmp_path, dict.fromkeys(("index.md", "old.md", "releases/1.2.md"), "# Title"))
+    configs = {
+        "netlify.toml": 'redirects = [{from = "/old/", to = "/", force = true}]',
+        "vercel.json": '{"trailingSlash": true}',
+    }
+    mkdocs(write_files(tmp_path, configs), env={"NETLIFY": "true"})
+    assert urls(tmp_path / "site/sitemap.xml") == [BASE, f"{BASE}releases/1.2/"]
+    mkdocs(tmp_path, env={"VERCEL": "1"})
+    assert urls(tmp_path / "site/sitemap.xml") == [BASE, f"{BASE}old/", f"{BASE}releases/1.2"]
 
 
 def test_a_preview_that_is_hidden_by_its_headers_keeps_the_themes_list(tmp_path):

@@ -85,7 +85,7 @@ class FolderPages:
         may_be_provided = self._may_be_provided[listed.file] and not self._insist
         if not (self._has_pages or self._insist) or (may_be_provided and "?" in path):
             self._elsewhere += 1
-        elif file := site_files.file_for(self._folder, path):
+        elif file := self._rules.file_for(listed.url):
             self._lists_folder.add(listed.file)
             self._compare(listed, file)
             return file
@@ -159,6 +159,8 @@ class FolderPages:
             return
         facts = self._inspect(file, url)
         reason = why_no_page(file, facts.html) or self._reason_against(facts)
+        # A dump asks the rules about the spelling that it would list.
+        reason = reason or self._rules.objection(url, file)
         if reason is None and not self._is_untranslated_copy(file, facts):
             message = "the page is indexable but not listed"
             self._findings.add("page-unlisted", message, str(self._folder / file), url=url)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from itertools import chain, filterfalse
 
-from sitemapng.collect.url_style import UrlStyle
 from sitemapng.config import Config
 from sitemapng.model.batch import Batch
 from sitemapng.model.entry import DEFAULT_SECTION, Video
@@ -24,10 +23,11 @@ BatchResult = tuple[Problems, set[str]]
 class Filter:
     """Applies the base URL, `exclude`, robots.txt and the service's rules, and sets sections."""
 
-    def __init__(self, config: Config, sites: Sequence[Site], url_style: UrlStyle) -> None:
-        self._url_style = url_style
+    def __init__(self, config: Config, sites: Sequence[Site]) -> None:
         self._base = sites[0].base
-        self._sites = [(site.base, FolderRules(site.root, site.base)) for site in sites]
+        self._sites = [
+            (site.base, FolderRules(site.root, site.base, config.url_style)) for site in sites
+        ]
         self._exclude = Patterns(config.exclude)
         self._sections = [
             (clean_section(name), Patterns(patterns)) for name, patterns in config.sections.items()
@@ -47,11 +47,6 @@ class Filter:
             if self._exclude or self._sections:
                 paths = Paths(base.paths_of(own["url"]), own.columns.get("filename", ()))
                 used.update(self._apply_patterns(batch, rows, paths))
-            # A rule can name a page as it was built, or as it will be listed.
-            if rules.robots and self._url_style:
-                listed = list(map(self._url_style.listed_as, own["url"], own["filename"]))
-                for at in rules.robots.forbidden(listed):
-                    batch.leave_out(rows[at], Reason.ROBOTS)
             for at, objection in rules.objections(own["url"], own["filename"]).items():
                 batch.leave_out(rows[at], *objection)
             if self._exclude or rules.robots:

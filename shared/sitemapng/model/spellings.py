@@ -6,7 +6,7 @@ Two URLs with the same `identity` are the same address on every server. Two with
 
 import re
 from binascii import a2b_qp
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from urllib.parse import quote
 
 PATH_SAFE = "/!$&'()*+,;=:@"
@@ -15,6 +15,8 @@ _INDEX_FILES = (INDEX, "index.htm", "index.php")
 # Decoding these would change what a URL means.
 _PATH_DELIMITER = re.compile(r"%2[35Ff]|%3[Ff]")
 _QUERY_DELIMITER = re.compile(r"%2[356Bb]|%3[BbDd]")
+# Gives a URL without a query another spelling. It also gets the page's file, if that is known.
+Style = Callable[[str, str | None], str]
 
 
 def identity(url: str) -> str:
@@ -69,6 +71,24 @@ def serving_rank(url: str, file: str) -> int:
         f"/{file}".endswith(f"/{name}") or name.endswith(f"/{file}") for name in files_for(tail)
     )
     return next((rank for rank, found in enumerate(tried, 1) if found), 0)
+
+
+def files_style(url: str, file: str | None) -> str:
+    """`/a.html` and `/b/`, even if a generator calls them `/a` and `/b`."""
+    if url.endswith(("/", f"/{INDEX}")):
+        return url.removesuffix(INDEX)
+    return url + ("", "", ".html", "/")[serving_rank(url, file)] if file else url
+
+
+def clean_style(url: str, file: str | None) -> str:
+    return files_style(url, file).removesuffix(".html")
+
+
+def bare_style(url: str, file: str | None) -> str:
+    return clean_style(url, file).removesuffix("/")
+
+
+STYLES: dict[str, Style] = {"files": files_style, "clean": clean_style, "bare": bare_style}
 
 
 def path_of_file(file: str) -> str:

@@ -87,7 +87,7 @@ class FolderOptions:
 
     def __init__(self, provider: FilesystemProvider, context: Context, drafts: str = "") -> None:
         self._provider = provider
-        self._rules = FolderRules(provider.path, context.base)
+        self._rules = FolderRules(provider.path, context.base, context.config.url_style)
         self._drafts = Patterns(drafts if provider.drafts is None else provider.drafts)
 
     def apply(self, entry: Entry, file: str) -> None:

@@ -18,8 +18,7 @@ class PathPattern:
         """What each wildcard stands for in a path, or None if the path does not match."""
         if (match := self._regex.fullmatch(path)) is None:
             return None
-        names = (name.replace("*", ":splat") for name in WILDCARD.findall(self.text))
-        return dict(zip(names, match.groups(), strict=True))
+        return dict(zip(wildcard_names(self.text), match.groups(), strict=True))
 
     @cached_property
     def _regex(self) -> re.Pattern[str]:
@@ -77,6 +76,10 @@ class PathIndex(Generic[_Value]):
             if not (nodes := deeper):
                 break
         return found
+
+
+def wildcard_names(pattern: str) -> list[str]:
+    return [name.replace("*", ":splat") for name in WILDCARD.findall(pattern)]
 
 
 def _segments(path: str) -> list[str]:

@@ -1,82 +1,54 @@
-"""Read `_redirects` and `_headers`. As on the services, a line that makes no sense is skipped."""
+"""What Netlify's and Cloudflare's `_redirects` and `_headers` have in common."""
 
 import re
-from collections.abc import Iterator
-
-from msgspec import Struct
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from sitemapng.model.values import robots_directives
 from sitemapng.net.robots import text_of_rules
-from sitemapng.pages.headers import robots_header
+from sitemapng.pages.headers import Headers, robots_header
+from sitemapng.services.service import RobotsHeader
 
-REDIRECTS_NAME = "_redirects"
-HEADERS_NAME = "_headers"
-_ADDRESS = re.compile(r"/|https?://", re.I)
-# Compiled on use, as most builds have no such file.
-_REDIRECT = (
-    r"(?P<source>(?:/|https?://)\S*)(?P<query>(?: [^\s/=]+=\S*)*?)"
-    r"(?: (?!\d{3}!?(?: |$))(?P<target>(?![^\s/?]+=)\S+))?"
-    r"(?: (?P<status>\d{3})(?P<forced>!)?)?(?P<conditions>(?: [^\s/=]+=\S*)*)"
-)
+# A line's place, and its text.
+Line = tuple[str, str]
+_ADDRESS = re.compile(r"/|\w+://")
 _MAX_LINE_LENGTH = 2_000
 
 
-class RedirectLine(Struct, frozen=True):
-    """`source [query] [target] [status[!]] [conditions]`."""
-
-    number: int
-    source: str
-    # The parameters that a URL must have, each with its value or a placeholder.
-    query: dict[str, str]
-    target: str
-    status: int
-    forced: bool
-    # Such as `country` or `role`.
-    conditions: frozenset[str]
+def redirect_lines(folder: Path | None) -> Iterator[tuple[str, list[str]]]:
+    """The place and the words of each line."""
+    for where, line in _lines(folder, "_redirects"):
+        yield where, " ".join(line.split()).partition(" #")[0].split()
 
 
-class RobotsLine(Struct, frozen=True):
-    """An X-Robots-Tag that says noindex, or Cloudflare's `! X-Robots-Tag`, which removes one."""
-
-    number: int
-    source: str
-    noindex: bool
-
-
-def redirect_lines(content: bytes) -> Iterator[RedirectLine]:
-    for number, line in _lines(content):
-        match = re.fullmatch(_REDIRECT, " ".join(line.split()).partition(" #")[0], re.I)
-        if match and (match["target"] or match["status"]):
-            conditions = frozenset(map(str.lower, _pairs(match["conditions"])))
-            yield RedirectLine(
-                number,
-                match["source"],
-                _pairs(match["query"]),
-                match["target"] or "",
-                int(match["status"] or 301),
-                bool(match["forced"]),
-                # That one signs a proxy's requests, and holds for every visitor.
-                conditions - {"signed"},
-            )
-
-
-def robots_lines(content: bytes) -> Iterator[RobotsLine]:
-    source = None
-    for number, line in _lines(content):
-        name, _, value = line.partition(":")
+def header_blocks(folder: Path | None) -> list[tuple[str, list[Line]]]:
+    """Each source that has lines below it, with those."""
+    blocks: list[tuple[str, list[Line]]] = []
+    for where, line in _lines(folder, "_headers"):
         if _ADDRESS.match(line):
-            source = line
-        elif source and name.lower().replace(" ", "") == "!x-robots-tag":
-            yield RobotsLine(number, source, noindex=False)
-        elif source and "noindex" in robots_directives(robots_header([(name.strip(), value)])):
-            yield RobotsLine(number, source, noindex=True)
+            blocks.append((line, []))
+        elif blocks:
+            blocks[-1][1].append((where, line))
+    return [block for block in blocks if block[1]]
 
 
-def _lines(content: bytes) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(text_of_rules(content).splitlines(), 1):
-        if len(line := line.strip()) <= _MAX_LINE_LENGTH and not line.startswith("#"):
-            yield number, line
+def robots_headers(blocks: Iterable[tuple[str, list[Line]]]) -> Iterator[RobotsHeader]:
+    """A block first removes headers, with Cloudflare's `! Name`, and then sets its own."""
+    for source, lines in blocks:
+        for where, line in sorted(lines, key=lambda line: not line[1].startswith("!")):
+            name, _, value = line.partition(":")
+            if name.lower() == "! x-robots-tag":
+                yield RobotsHeader(where, source, noindex=False)
+            elif says_noindex([(name.strip(), value)]):
+                yield RobotsHeader(where, source)
 
 
-def _pairs(text: str) -> dict[str, str]:
-    return dict(pair.partition("=")[::2] for pair in text.split())
+def says_noindex(headers: Headers) -> bool:
+    return "noindex" in robots_directives(robots_header(headers))
+
+
+def _lines(folder: Path | None, name: str) -> Iterator[Line]:
+    if folder and (folder / name).is_file():
+        for number, line in enumerate(text_of_rules((folder / name).read_bytes()).splitlines(), 1):
+            if 0 < len(line := line.strip()) <= _MAX_LINE_LENGTH and not line.startswith("#"):
+                yield f"{name}, line {number}", line
