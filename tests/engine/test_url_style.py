@@ -43,6 +43,24 @@ def test_a_chosen_style_wins_over_the_generators_spelling(tmp_path, style, expec
     assert alternates(tmp_path / "out/sitemap.xml")[de] == {"en": en, "de": de, "x-default": en}
 
 
+def test_a_header_holds_for_the_spelling_that_the_style_restores(tmp_path):
+    files = {"sitemap.xml": listing("a", "b", base=DOCS), "_headers": "/*.html\n X-Robots-Tag: none"}
+    write_files(tmp_path / "out", dict.fromkeys(["a.html", "b/index.html"], "<p>Text") | files)
+    dump(tmp_path, base_url=DOCS, providers=SCAN, url_style="files")
+    assert listed(tmp_path) == ["b/"]
+
+
+def test_a_second_scan_finds_the_file_of_a_page_that_got_a_slash(tmp_path, monkeypatch):
+    monkeypatch.setenv("VERCEL", "1")
+    page = '<meta name="generator" content="Hugo"><p>Text'
+    files = dict.fromkeys(["out/index.html", "out/a.html", "out/omitted.html"], page)
+    files["out/sitemap.xml"] = listing("", "a.html", base=DOCS)
+    write_files(tmp_path, files | {"vercel.json": '{"cleanUrls": true, "trailingSlash": true}'})
+    for _ in range(2):
+        assert dump(tmp_path, base_url=DOCS, providers=SCAN) == []
+        assert listed(tmp_path) == ["", "a/"]
+
+
 WRANGLER_JSONC = """
     {"$schema": "https://example.org/", /* "html_handling": "none" */
      // "html_handling": "none",

@@ -169,7 +169,9 @@ class FolderSitemap:
         return prefix if prefix == expected or count > max(1, len(sample) / 2) else None
 
     def _file_at(self, url_path: str) -> str | None:
-        names = files_for(os.fsdecode(unquote_to_bytes(url_path)))
+        names = files_for(path := os.fsdecode(unquote_to_bytes(url_path)))
+        if self._is_ours and path.endswith("/"):
+            names.append(f"{path[:-1]}.html")  # As we list it for a service that adds slashes.
         return next((file for name in names if (file := self.folder + name) in self._files), None)
 
     def _moved(self, url: str) -> str:

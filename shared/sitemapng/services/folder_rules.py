@@ -36,7 +36,8 @@ class FolderRules:
             listed = list(map(self._speller.listed_as, urls, files))
             # robots.txt can name a page as it was built, or as it will be listed.
             forbidden += self.robots.forbidden(listed)
-        asked = listed if self.service.is_exact else urls
+        # Where rules hold for other spellings, those for `a.html` include those for `a`.
+        asked = listed if self.service.is_exact else map(max, urls, listed)
         for at, (url, file) in enumerate(zip(asked, files, strict=True) if self.service else ()):
             if objection := self.service.objection(url, is_built=bool(file)):
                 found[at] = objection

@@ -15,6 +15,8 @@ _DECORATORS = {
     "auth_required",
     "roles_required",
     "roles_accepted",
+    "permissions_required",
+    "permissions_accepted",
     "jwt_required",
 }
 _MIXINS = {"LoginRequiredMixin", "PermissionRequiredMixin", "UserPassesTestMixin"}
