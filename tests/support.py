@@ -16,7 +16,6 @@ from lxml import etree
 from sitemapng import Pipeline, parse_config
 from sitemapng.contracts import provider_instance
 from sitemapng.plugins import configured
-from sitemapng.services.detection import SERVICES
 
 ROOT = Path(__file__).parent.parent
 BASE = "https://example.org/"
@@ -26,7 +25,8 @@ QUIET = {"COLUMNS": "1000", "NO_COLOR": "1", "NO_MKDOCS_2_WARNING": "1"}
 # In CI these make a shallow clone fetch, and ours must not contact its remote. A test sets its own.
 for name in ("CI", "READTHEDOCS", "TF_BUILD", "GITHUB_ACTIONS"):
     os.environ.pop(name, None)
-for name in SERVICES:
+# These would make a build follow the rules of a hosting service.
+for name in ("CF_PAGES", "WORKERS_CI", "NETLIFY", "VERCEL"):
     os.environ.pop(name, None)
 NS = {
     "s": "http://www.sitemaps.org/schemas/sitemap/0.9",

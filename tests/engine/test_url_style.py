@@ -44,7 +44,10 @@ def test_a_chosen_style_wins_over_the_generators_spelling(tmp_path, style, expec
 
 
 def test_a_header_holds_for_the_spelling_that_the_style_restores(tmp_path):
-    files = {"sitemap.xml": listing("a", "b", base=DOCS), "_headers": "/*.html\n X-Robots-Tag: none"}
+    files = {
+        "sitemap.xml": listing("a", "b", base=DOCS),
+        "_headers": "/*.html\n X-Robots-Tag: none",
+    }
     write_files(tmp_path / "out", dict.fromkeys(["a.html", "b/index.html"], "<p>Text") | files)
     dump(tmp_path, base_url=DOCS, providers=SCAN, url_style="files")
     assert listed(tmp_path) == ["b/"]
