@@ -3,15 +3,18 @@
 import os
 from collections.abc import Iterable
 from contextlib import closing
+from datetime import UTC, datetime
 from hashlib import file_digest, sha256
 from pathlib import Path
 
 from msgspec import json
 from msgspec.structs import asdict
 
+from sitemapng.collect.merge import merged_entry
 from sitemapng.config import Config, Instances
 from sitemapng.contracts import Batches
 from sitemapng.model.problems import Problems, SitemapError
+from sitemapng.model.spellings import identity, page_of
 from sitemapng.model.system_errors import system_errors_explained
 from sitemapng.net.robots import read_robots
 from sitemapng.pipeline import Pipeline
@@ -55,6 +58,7 @@ def run_and_store(
     early = pipeline.transforms[: _before_switches(config)]
     # Warnings belong to the entries: a later export reports them as a dump would have.
     given = Problems()
+    collected = collected_at(config) if replay else datetime.now(UTC).isoformat()
     if replay:
         batches = _replayed(pipeline, given)
     else:
@@ -67,6 +71,7 @@ def run_and_store(
             run.close()
             raise SitemapError(f"there is no URL to list: {run.summary()}")
         facts = {
+            "collected": collected,
             "options": options_digest(config),
             "sources": _sources_digest(config),
             "shape": _shape_digest(config),
@@ -85,6 +90,22 @@ def run_and_store(
 
 def stored_base(config: Config) -> str:
     return str(store.facts(config)["base"])
+
+
+def collected_at(config: Config) -> str:
+    """When the providers were asked. A replay stores their entries again, but no newer ones."""
+    facts = store.facts(config)
+    return str(facts.get("collected", facts["stored"]))
+
+
+def priority_without_switch(config: Config, url: str) -> float | None:
+    """What the providers and the other transforms gave a page."""
+    page = page_of(url)
+    batches = (batch.entries() for batch in store.collected(config))
+    found = [entry for batch in batches for entry in batch if page_of(entry.url) == page]
+    # Two spellings can be two pages, but `url_style` can also have changed the only one.
+    exact = [entry for entry in found if identity(entry.url) == identity(url)]
+    return merged_entry(exact or found).priority if found else None
 
 
 def stored_project(config: Config) -> Path | None:

@@ -122,6 +122,7 @@ def test_a_bad_option_on_disk_is_shown_and_can_be_corrected(admin):
         ("xml", {"type": "html"}, ["sitemap", "xml"]),
         ("copy", {"type": "xml", "filename": "copy.xml"}, ["xml", "copy"]),
         ("main", {"type": "xml", "stylesheet": True}, ["main"]),
+        ("main", {"type": "xml", "output": "./public"}, ["main"]),
     ],
 )
 def test_the_first_writer_does_not_cost_the_default_one(site, tmp_path, name, options, writers):
@@ -138,6 +139,8 @@ def test_the_first_writer_does_not_cost_the_default_one(site, tmp_path, name, op
         {"url": "mysql+pymysql://me@corp:hunter2@db:3306/shop"},
         {"url": "mysql+pymysql://shop:a@hunter2/#? x@db/shop"},
         {"url": "mysql+pymysql://shop:12/hunter2@db/shop"},
+        {"url": "postgresql:/me:hunter2@db/shop"},
+        {"query": "select url from dblink('host=db password=hunter2', 'select 1') t(url text)"},
         {"url": "redis://:hunter2@db"},
         {"url": "postgresql://db/shop?sslmode=require&password=hunter2"},
         {"url": "mssql+pyodbc:///?odbc_connect=UID%3Dme%3BPWD%3Dhunter2%3BX%3D1"},
@@ -165,13 +168,18 @@ def test_ordinary_options_are_not_hidden():
         "use_token": True,
         "url": "http://localhost:8000/@me",
         "query": "select url from page where key = 'home'",
+        "queries": [
+            "SELECT url, is_secret = 0 AS enabled\nFROM page",
+            "select url from page where password='' and token = 'x' and has_pwd=0",
+            "select url from page where url not like '%?token=%' and url not like '%key='",
+        ],
     }
     assert Passwords(b"key").hide(options) == options
 
 
 def test_a_password_survives_edits_around_it_and_is_never_sent(admin, tmp_path):
-    database = '[providers.db]\ntype = "sql"\nurl = "nodb://me:hunter2@old/db"\nquery = "select 1"'
-    admin.file.write_text(SITE + database)
+    url = "mysql+pymysql://me:hunter2@old/db"
+    admin.file.write_text(f'{SITE}[providers.db]\ntype = "sql"\nurl = "{url}"\nquery = "select 1"')
     shown = admin.call("config")["providers"][0]["options"]["url"]
 
     def edit(expect=200, **changes):
@@ -181,7 +189,8 @@ def test_a_password_survives_edits_around_it_and_is_never_sent(admin, tmp_path):
     edit(url=shown.replace("old", "new"))
     assert "url" in edit(422, url=shown.replace("]", ""))["fields"]
     assert "url" in edit(422, url=shown.replace("@", ""))["fields"]
-    assert admin.table()["providers"]["db"]["url"] == "nodb://me:hunter2@new/db"
+    assert admin.table()["providers"]["db"]["url"] == url.replace("old", "new")
+    admin.file.write_text(admin.file.read_text().replace("mysql+pymysql", "nodb"))
     admin.do("run", "failed")
     assert "hunter2" not in admin.seen
 

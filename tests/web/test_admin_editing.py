@@ -1,15 +1,19 @@
 """Edits of sitemapng.toml change what they must, however the file is laid out."""
 
 import random
+import re
 import tomllib
 from copy import deepcopy
+from itertools import permutations
 
 import pytest
 
 from sitemapng import SitemapError
+from sitemapng.model.urls import BaseUrl
 from sitemapng.web.admin.configfile import read_for_edit, read_snapshot, save, without_instance
+from sitemapng.web.admin.edited import EditedList, EditedTable
 from sitemapng.web.admin.forms import with_moved
-from sitemapng.web.admin.switches import with_switch
+from sitemapng.web.admin.switches import with_movable_switches, with_switch
 from sitemapng.web.admin.toml_editing import rewritten, same_config
 
 TABLES = '''\
@@ -117,11 +121,12 @@ def test_a_new_first_item_takes_no_comment():
     assert text == TABLES.replace('  "drafts/"', '  "admin/",\n  "drafts/"')
 
 
-def test_an_item_that_is_corrected_keeps_its_comment_and_one_that_is_replaced_does_not():
+def test_an_item_that_is_edited_keeps_its_comment_and_one_that_is_replaced_does_not():
+    items = EditedList(["admin/", "tmp/"], was=["drafts/", "tmp/"])
+    text = edited(TABLES, lambda table: table.update(exclude=items))
+    assert text == TABLES.replace('"drafts/"', '"admin/"')
     text = edited(TABLES, lambda table: table.update(exclude=["/drafts/", "tmp/"]))
-    assert text == TABLES.replace('"drafts/"', '"/drafts/"')
-    text = edited(TABLES, lambda table: table.update(exclude=["admin/", "tmp/"]))
-    assert text == TABLES.replace('"drafts/",  # not ready', '"admin/",')
+    assert text == TABLES.replace('"drafts/",  # not ready', '"/drafts/",')
 
 
 # How a list starts, how it spells the item `@` with its two comments, and how it ends.
@@ -143,6 +148,7 @@ def test_a_comment_stays_with_its_value(layout, newline):
         names = chance.sample([*old, "yyyy", "zzzz"], chance.randint(1, 6))
         wanted = tomllib.loads(text)
         rules = [{"match": name, "x": [chance.randint(1, 2)]} for name in names]
+        rules = EditedList(rules, was=[{"match": name, "x": [1]} for name in names])
         wanted["t"]["r"] = names if layout == "strings" else rules
         new = rewritten(text, wanted)
         assert tomllib.loads(new) == wanted and "# top" in new
@@ -170,7 +176,50 @@ def test_a_list_keeps_its_layout(before, after):
 def test_renaming_changes_the_name_alone(layout):
     text = LAYOUTS[layout]
     wanted = tomllib.loads(new := text.replace("tidy", "neat"))
-    assert rewritten(text, wanted, ("transforms", "tidy", "neat")).strip() == new.strip()
+    wanted["transforms"] = EditedTable(wanted["transforms"], {"tidy": "neat"})
+    assert rewritten(text, wanted).strip() == new.strip()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '[sections]\n# above a\na = ["a"]  # on a\nb = ["b"]  # on b\nc = ["c"]  # on c\n',
+        "".join(f'sections.{key} = ["{key}"]  # on {key}\n{key} = 1\n' for key in "abc"),
+        'sections = {a = ["a",  # on a\n], b = ["b",  # on b\n], c = ["c",  # on c\n]}\n',
+    ],
+)
+def test_names_can_be_swapped_taken_over_and_used_again(text):
+    for names in permutations("abcd", 3):
+        for kept in ("ab", "bc", "ca"):
+            rows = {name: [value] for name, value in zip(names, [*kept, "new"], strict=True)}
+            sections = EditedTable(rows, dict(zip(kept, names, strict=False)))
+            new = rewritten(text, wanted := tomllib.loads(text) | {"sections": sections})
+            assert same_config(tomllib.loads(new), wanted), new
+            assert all(re.search(f'"{value}".  # on {value}', new) for value in kept), new
+
+
+@pytest.mark.parametrize("end", ['"', '""', '"""', "\\", "\\\n", "\r\n", "\x1b", "'''", "\n"])
+def test_text_of_several_lines_is_written_on_several_lines(end):
+    query = f'\nselect "url"\n\tfrom page {end}'
+    text = rewritten("query = 1  # ours\n", {"query": query})
+    assert '\nselect "url"\n\tfrom page' in text and text.endswith('"""  # ours\n')
+    assert tomllib.loads(text) == {"query": query}
+
+
+def test_a_table_moves_with_a_subtable_that_stands_apart():
+    first, second = "[providers.a]\nx = 1\n# x = 2\n\n", "[providers.b]\nx = 3\n\n"
+    apart = "# Above.\n[providers.a.headers]  # beside\n# Accept = 1\n"
+    text = first + second + apart
+    moved = rewritten(text, with_moved(tomllib.loads(text), "providers", "a", 1))
+    assert moved == second + first + apart
+
+
+def test_a_switch_keeps_its_comments_when_it_changes_or_another_goes():
+    rules = "".join(f'  {{ url = "/{n}", priority = 0.{n} }},  # on {n}\n' for n in (1, 2))
+    text = f'[transforms.switches]\ntype = "rules"\nrules = [\n{rules}]\n'
+    table = with_movable_switches(tomllib.loads(text), BaseUrl("https://example.org/"))
+    table = with_switch(with_switch(table, "./1", "priority", None), "./2", "priority", 0.9)
+    assert rewritten(text, table).endswith('[\n  { url = "./2", priority = 0.9 },  # on 2\n]\n')
 
 
 def test_an_instance_moves_with_its_comments():

@@ -37,11 +37,23 @@ def test_each_path_that_would_fail_later_is_refused_beside_its_field(site):
         ("providers", {"type": "filesystem", "path": "pages.jsonl"}, "path"),
         ("providers", {"type": "sitemap", "source": "gone.xml"}, "source"),
         ("providers", {"type": "sql", "url": "sqlite:///gone.db", "query": "select 1"}, "url"),
+        ("providers", {"type": "joomla", "url": "mysq://me@127.0.0.1/cms"}, "url"),
+        ("providers", {"type": "sql", "url": "mysql+a+b://127.0.0.1", "query": "select 1"}, "url"),
+        ("providers", {"type": "routes", "app": "gone.wsgi:app"}, "app"),
+        ("providers", {"type": "python", "callable": "json.gone:urls"}, "callable"),
         ("writers", {"type": "text", "output": "pages.jsonl"}, "output"),
     ],
 )
 def test_so_is_each_path_of_an_instance(site, kind, options, field):
     assert list(site.create(kind, "new", 422, **options)["fields"]) == [field]
+
+
+def test_a_module_is_found_without_running_it(site, tmp_path):
+    ran = "open(__file__ + '.ran', 'w')"
+    write_files(tmp_path, {"shop/__init__.py": ran, "shop/plain/urls.py": ran})
+    site.create("providers", "own", type="python", callable="shop.plain.urls:urls")
+    site.create("providers", "installed", type="python", callable="email.utils:formatdate")
+    assert list(tmp_path.rglob("*.ran")) == []
 
 
 @pytest.mark.parametrize("option", ["report", "ledger"])

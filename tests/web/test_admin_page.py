@@ -1,13 +1,11 @@
 """The admin page in Chromium, served by `sitemapng ui` from an empty folder."""
 
 import re
-import subprocess
-import sys
-import tomllib
 
 import pytest
 from playwright.sync_api import expect
 
+from admin_browser import add, button, config_in, visit
 from sitemapng.plugins import COMMON_OPTIONS, plugin_types
 from support import BASE, sitemapng, snapshot, urls, write_files
 
@@ -29,43 +27,6 @@ NEWS = f"""
 """
 
 
-@pytest.fixture
-def admin(page, tmp_path):
-    """The page. No script may fail, break the CSP, open an alert or ask another origin."""
-    command = [sys.executable, "-m", "sitemapng", "ui", "--no-browser"]
-    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            link = re.search(r"http://\S+", server.stderr.readline())[0]
-            origin = link.partition("?")[0]
-            faults = []
-            page.on("pageerror", faults.append)
-            page.on("dialog", faults.append)
-            page.on("console", lambda said: "Policy" in said.text and faults.append(said.text))
-            page.on("request", lambda sent: sent.url.startswith(origin) or faults.append(sent.url))
-            expect.set_options(timeout=60_000)
-            page.start = lambda: page.goto(link)
-            yield page
-            assert faults == []
-        finally:
-            server.terminate()
-        assert "Traceback" not in server.stderr.read()
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
-def visit(page, view):
-    page.get_by_role("link", name=view, exact=True).click()
-
-
-def add(page, what, **fields):
-    button(page, f"Add {what}").click()
-    for label, value in fields.items():
-        page.get_by_role("dialog").get_by_label(label, exact=True).fill(value)
-    page.keyboard.press("Enter")
-
-
 def tab_to(page, target):
     expect(target).to_be_enabled()
     for _ in range(80):
@@ -73,10 +34,6 @@ def tab_to(page, target):
             return
         page.keyboard.press("Tab")
     pytest.fail(f"Tab does not reach {target}")
-
-
-def config_in(folder):
-    return tomllib.loads((folder / "sitemapng.toml").read_text())
 
 
 def test_from_an_empty_folder_to_published_files(admin, tmp_path):
@@ -238,7 +195,7 @@ def test_instances_are_edited_and_deleted_and_passwords_stay_out_of_sight(admin,
     database = """
     [providers.db]
     type = "sql"
-    url = "postgresql://me:hunter2@db/shop"  # read-only account
+    url = "postgresql+psycopg://me:hunter2@db/shop"  # read-only account
     query = "select 1"
     """
     write_files(tmp_path, {"sitemapng.toml": CONFIG + database})
@@ -255,7 +212,7 @@ def test_instances_are_edited_and_deleted_and_passwords_stay_out_of_sight(admin,
     expect(button(admin, "Edit transform rewrite")).to_be_visible()
 
     text = (tmp_path / "sitemapng.toml").read_text()
-    assert '"postgresql://me:hunter2@db/store"  # read-only account' in text
+    assert '"postgresql+psycopg://me:hunter2@db/store"  # read-only account' in text
     assert text.startswith("# Our shop.") and "news" not in text
     assert config_in(tmp_path)["transforms"]["rewrite"]["replacement"] == ""
 

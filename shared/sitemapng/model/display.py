@@ -8,13 +8,15 @@ _MAX_READ = 4_096
 _MAX_SHOWN = 200
 _SETTING = r"(?:password|passwd|(?<![a-z])pwd|secret|token|apikey)"
 _VALUE = r"""(\{[^}]*\}|'[^']*'|"[^"]*"|[^\s&;]+)"""
+_ASSIGNMENT = rf"(?:{_SETTING}\s*=\s*|(?<![a-z])(?:pass|key|sig|signature|auth)=){_VALUE}"
+_SQL = re.compile(r"\bselect\s.{1,4096}?\sfrom\b|\bwhere\s", re.I | re.S)
 # In each, the group that matches is the credential.
 _CREDENTIALS = (
     # Up to the last @, since people do not encode their passwords. A web port is no password.
-    r"(?:https?://[^\s/:]*:(?!\d+/)|(?<!http:)(?<!https:)//[^\s/:]*:)([^\n]+)@",
+    r"(?:https?://[^\s/:]*:(?!\d+/)|(?:(?<!http:)(?<!https:)/|\w:)/[^\s/:]*:)([^\n]+)@",
     r"https?://([^\s/:@?#]+)@",
     # A setting in a query or a connection string, which may be encoded as a whole.
-    rf"(?:{_SETTING}\s*=\s*|(?<![a-z])(?:pass|key|sig|signature|auth)=){_VALUE}",
+    _ASSIGNMENT,
     rf"(?:{_SETTING}|%3BPWD)%3D((?:(?!%3B)[^\s&])+)",
     r"(?:\bBearer|\b(?:Authorization|Cookie|[\w-]{1,40}-(?:Key|Token)):) ([^\n]+)",
 )
@@ -36,12 +38,22 @@ def hide_credentials(
         text = re.sub(re.escape(form).join(edges), lambda match: mask(match[0]), text)
 
     def masked(match: re.Match[str]) -> str:
+        if match.re.pattern == _ASSIGNMENT and _is_sql_condition(match):
+            return match[0]
         start, end = (at - match.start() for at in match.span(match.lastindex or 0))
         return match[0][:start] + mask(match[0][start:end]) + match[0][end:]
 
     for pattern in _CREDENTIALS if _SEPARATOR.search(text) else ():
         text = re.sub(pattern, masked, text, flags=re.I)
     return text
+
+
+def _is_sql_condition(match: re.Match[str]) -> bool:
+    """`is_secret = 0` and `like '%token=%'` are. A connection string in quotes is not."""
+    sql = _SQL.search(match.string)
+    if sql is None or sql.start() > match.start():
+        return False
+    return match.string.count("'", sql.start(), match.start()) % 2 == 0 or match[1][0] in "%'"
 
 
 def printable(text: str) -> str:

@@ -68,6 +68,9 @@ class Problems:
         added._counts = self._counts - earlier._counts
         return added
 
+    def count(self, level: Level) -> int:
+        return sum(count for (_, own), count in self._counts.items() if own == level)
+
     def to_json(self) -> bytes:
         return json.encode((self._kept, list(self._counts.items())))
 

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from msgspec import Meta
 
 from sitemapng.model.display import hide_credentials
-from sitemapng.model.options import Settings
+from sitemapng.model.options import OptionError, Settings
 from sitemapng.model.problems import MissingExtraError, SitemapError
 
 if TYPE_CHECKING:
@@ -95,12 +95,14 @@ class DatabaseSettings(Settings, frozen=True, kw_only=True):
     @contextmanager
     def connect(self, folder: Path) -> Iterator[Database]:
         """Nothing is ever committed, and no error that leaves here holds the password."""
-        try:
-            from sqlalchemy.exc import DBAPIError
-        except ImportError:
-            raise MissingExtraError("reading a database", "sql") from None
-
         url = self._address(folder)
+        if self.password_env is not None:
+            if self.password_env not in os.environ:
+                # The value is not shown: it may be the password itself, put there by mistake.
+                raise SitemapError("the environment variable that 'password_env' names is not set")
+            url = url.set(password=os.environ[self.password_env])
+        from sqlalchemy.exc import DBAPIError
+
         stage = "cannot connect to the database"
         try:
             with _engine(url).connect() as connection, _hanging_up_on_failure(connection):
@@ -118,9 +120,22 @@ class DatabaseSettings(Settings, frozen=True, kw_only=True):
                     stage = "the connection to the database was lost"
             raise SitemapError(f"{stage}: {_without_secrets(str(cause), url)}") from None
 
+    def check_url(self, folder: Path) -> None:
+        """Refuse a URL that cannot work here, without connecting."""
+        try:
+            _engine(self._address(folder))
+        except Exception as error:
+            problem = hide_credentials(str(error)).removeprefix("option 'url'")
+            if not problem.startswith(" "):
+                problem = f"cannot be used: {problem.removeprefix(': ')}"
+            raise OptionError("url", problem.lstrip()) from None
+
     def _address(self, folder: Path) -> "URL":
-        from sqlalchemy import make_url
-        from sqlalchemy.exc import ArgumentError
+        try:
+            from sqlalchemy import make_url
+            from sqlalchemy.exc import ArgumentError
+        except ImportError:
+            raise MissingExtraError("reading a database", "sql") from None
 
         if _AT_IN_PASSWORD.match(self.url):
             raise SitemapError(
@@ -135,11 +150,6 @@ class DatabaseSettings(Settings, frozen=True, kw_only=True):
             ) from None
         if url.drivername == "postgres":  # As hosting services hand it out.
             url = url.set(drivername="postgresql")
-        if self.password_env is not None:
-            if self.password_env not in os.environ:
-                # The value is not shown: it may be the password itself, put there by mistake.
-                raise SitemapError("the environment variable that 'password_env' names is not set")
-            url = url.set(password=os.environ[self.password_env])
         return _existing_file(url, folder) if url.get_backend_name() == "sqlite" else url
 
 

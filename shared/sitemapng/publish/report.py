@@ -8,7 +8,7 @@ from msgspec import json
 
 from sitemapng.fields.elements import escape
 from sitemapng.markup.webpage import asset, page_start
-from sitemapng.model.problems import Problems
+from sitemapng.model.problems import Problems, plural
 from sitemapng.sitemaps.own_files import is_marked
 from sitemapng.storage.fileset import FileSet
 from sitemapng.storage.run import Run
@@ -19,7 +19,8 @@ _FORM = (
     'value="in">Listed<option value="out">Left out\n</select>\n<p id="count" '
     'role="status"></p>\n<table><thead><tr><th>URL and source<th>Listed or left out, and '
     "why<th>Date, and where it came from</thead>\n<tbody "
-    'id="body"></tbody></table>\n<noscript>The table needs JavaScript.</noscript>\n<script '
+    'id="body"></tbody></table>\n<p><button id="more" hidden>Show more</button></p>\n'
+    "<noscript>The table needs JavaScript.</noscript>\n<script "
     'id="rows" type="application/json">[\n'
 )
 
@@ -34,7 +35,9 @@ def write_report(run: Run, problems: Problems, files: FileSet, name: str) -> Non
         start = page_start(name.replace("--", "-"), "Sitemap report", "en")
         start += f"<p>{escape(run.base.url)}: {escape(run.summary())}.</p>\n"
         if notes:
-            start += f"<details><summary>Messages of this run</summary>\n{notes}</details>\n"
+            counts = {"warning": problems.count("warning"), "note": problems.count("info")}
+            summary = ", ".join(plural(count, noun) for noun, count in counts.items() if count)
+            start += f"<details><summary>{summary}</summary>\n{notes}</details>\n"
         stream.write((start + _FORM).encode(errors="replace"))
         for number, entry in enumerate(chain(run.left_out_entries(), run.entries())):
             listed = entry.reason is None

@@ -1,10 +1,11 @@
 // The rows are data, and only those that match are drawn: a report can hold a million.
-const SHOWN = 500;
+const AT_A_TIME = 500;
 const rows = JSON.parse(document.getElementById("rows").textContent);
 const texts = rows.map((row) => row.join(" ").toLowerCase());
-const [search, status, count, body] = ["search", "status", "count", "body"].map((id) =>
-  document.getElementById(id),
+const [search, status, count, body, more] = ["search", "status", "count", "body", "more"].map(
+  (id) => document.getElementById(id),
 );
+let found;
 
 function cell(line, className, text, note) {
   const td = line.insertCell();
@@ -23,24 +24,31 @@ function decoded(text) {
 
 function draw() {
   const words = decoded(search.value).toLowerCase().split(/\s+/);
-  const found = rows.filter(
+  found = rows.filter(
     (row, at) =>
       (status.value === "" || status.value === row[0]) &&
       words.every((word) => texts[at].includes(word)),
   );
   body.replaceChildren();
-  for (const [state, url, origin, why, section, date, evidence] of found.slice(0, SHOWN)) {
+  drawMore();
+}
+
+function drawMore() {
+  const next = found.slice(body.rows.length, body.rows.length + AT_A_TIME);
+  for (const [state, url, origin, why, section, date, evidence] of next) {
     const line = body.insertRow();
     line.className = state;
     cell(line, "", url, origin);
     cell(line, "", why, section);
     cell(line, "date", date, evidence);
   }
+  more.hidden = body.rows.length === found.length;
   count.textContent = found.length
-    ? `Showing ${Math.min(found.length, SHOWN)} of ${found.length.toLocaleString("en")}.`
+    ? `Showing ${body.rows.length.toLocaleString("en")} of ${found.length.toLocaleString("en")}.`
     : "Nothing matches. If a page is missing here, it was not built and no provider found it.";
 }
 
 search.addEventListener("input", draw);
 status.addEventListener("change", draw);
+more.addEventListener("click", drawMore);
 draw();

@@ -15,7 +15,14 @@ from sitemapng.model.values import clean_priority
 from sitemapng.plugins import PluginKind, check_instances
 from sitemapng.publish.report import is_report
 from sitemapng.storage.store import store_path
-from sitemapng.stored_runs import can_replay, is_current, stored_base, stored_problems
+from sitemapng.stored_runs import (
+    can_replay,
+    collected_at,
+    is_current,
+    priority_without_switch,
+    stored_base,
+    stored_problems,
+)
 from sitemapng.web.admin import entry_table, forms
 from sitemapng.web.admin.catalog import catalog, without_passwords
 from sitemapng.web.admin.configfile import (
@@ -59,6 +66,8 @@ class Move(InstanceName, frozen=True):
 
 class Start(Edit, frozen=True):
     task: TaskName
+    # Export although more URLs would go than `max_removed` allows.
+    anyway: bool = False
 
 
 class Switch(Edit, frozen=True):
@@ -92,6 +101,7 @@ class Api:
                 try:
                     enough = is_current(config) or can_replay(config)
                     entries = entry_table.overview(config) | {"enough_to_export": enough}
+                    entries["collected"] = collected_at(config)
                     scrub = self._passwords(snapshot).scrub
                     entries["problems"] = [
                         {"level": problem.level, "text": scrub(str(problem))}
@@ -132,8 +142,7 @@ class Api:
             new = forms.with_instance(
                 old, form.kind, form.name, form.changes, self._passwords(old), create=form.create
             )
-            name = form.changes.get(forms.NAME_FIELD, form.name)
-            save(old, new, None if name == form.name else (form.kind, form.name, str(name)))
+            save(old, new)
 
     def move_instance(self, move: Move) -> None:
         with self._changing:
@@ -148,9 +157,10 @@ class Api:
     def start(self, start: Start) -> None:
         with self._changing:
             snapshot = read_for_edit(self._path, start.version)
-            if start.task == "export":
-                self._require_preview(snapshot)
-            self._jobs.start(start.task, snapshot, self._passwords(snapshot))
+            preview = self._preview(snapshot) if start.task == "export" else {}
+            if preview.get("exceeds") and not start.anyway:
+                raise Conflict("Too many URLs would go. If you mean that, choose Export anyway.")
+            self._jobs.start(start.task, snapshot, self._passwords(snapshot), preview)
 
     def cancel(self) -> None:
         self._jobs.cancel()
@@ -171,6 +181,8 @@ class Api:
             new = with_movable_switches(old.table, base)
             new = with_switch(new, switch_name(switch.url, base), switch.option, value)
             after = save(old, new).config()
+            if switch.option == "priority" and value is None:
+                value = priority_without_switch(after, switch.url)
             entry_table.show_switch(before, after, switch.row, switch.option, value)
             return entry_table.find_row(after, switch.row, switch.url)
 
@@ -205,7 +217,7 @@ class Api:
         without_passwords(snapshot.table, passwords)
         return passwords
 
-    def _require_preview(self, snapshot: Snapshot) -> None:
+    def _preview(self, snapshot: Snapshot) -> dict[str, Any]:
         report = self._jobs.reports().get("export")
         if not (
             report
@@ -215,6 +227,7 @@ class Api:
             and report.result["stored"] == entry_table.overview(snapshot.config())["stored"]
         ):
             raise Conflict("The config or the entries changed since the preview. Preview again.")
+        return report.result
 
 
 def _rule_value(switch: Switch) -> bool | float | None:

@@ -48,9 +48,11 @@ def declared_secret(schema: Schema) -> list[str]:
 def without_passwords(table: dict[str, Any], passwords: Passwords) -> dict[str, Any]:
     """A config as the browser may see it. Instances are lists, whose order JavaScript keeps."""
     settings = {name: value for name, value in table.items() if name not in COMMON_OPTIONS}
-    # A section may be called "keys" or "auth", and its patterns are no secret.
-    sections = {"sections": settings.pop("sections")} if "sections" in settings else {}
-    shown: dict[str, Any] = {"settings": passwords.hide(settings) | sections}
+    if isinstance(sections := settings.get("sections"), dict):
+        # As rows: JavaScript would put the key 2024 first, and the key "auth" would be a secret.
+        rows = [{"name": name, "value": patterns} for name, patterns in sections.items()]
+        settings["sections"] = {"$table": rows}
+    shown: dict[str, Any] = {"settings": passwords.hide(settings)}
     for kind in COMMON_OPTIONS:
         shown[kind] = [
             {

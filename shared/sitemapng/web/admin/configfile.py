@@ -65,13 +65,13 @@ def read_for_edit(path: Path, version: str) -> Snapshot:
     return snapshot
 
 
-def save(old: Snapshot, table: TomlTable, renamed: tuple[str, str, str] | None = None) -> Snapshot:
+def save(old: Snapshot, table: TomlTable) -> Snapshot:
     """Make the file hold `table`. It is written only once the new text is seen to do so."""
     if same_config(old.table, table):
         return old
     bom = BOM_UTF8 if old.content.startswith(BOM_UTF8) else b""
     try:
-        content = bom + rewritten(old.content.decode("utf-8-sig"), table, renamed).encode()
+        content = bom + rewritten(old.content.decode("utf-8-sig"), table).encode()
     except ValueError as error:
         raise SitemapError(f"this change cannot be saved to {old.path.name}: {error}") from None
     new = _parsed(old.path, content)

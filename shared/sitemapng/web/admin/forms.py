@@ -1,33 +1,28 @@
 """Turn a submitted form into the config's next table, or into errors for its fields."""
 
-import os
 import re
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from pathlib import Path
 
 from sitemapng.config import parse_config
 from sitemapng.contracts import scanned_folders
-from sitemapng.model.file_names import SITEMAP_NAME
 from sitemapng.model.options import OptionError
 from sitemapng.model.problems import SitemapError
 from sitemapng.model.urls import BaseUrl, UrlError
-from sitemapng.plugins import COMMON_OPTIONS, PluginKind, build_instance, type_name
+from sitemapng.plugins import COMMON_OPTIONS, PluginKind, build_instance
 from sitemapng.publish.option_paths import check_folder, check_paths
 from sitemapng.sites import refuse_if_public
 from sitemapng.transforms.rules import SWITCHES
 from sitemapng.web.admin.catalog import declared_secret, schema_of, settings_schema
 from sitemapng.web.admin.configfile import Snapshot, TomlTable
+from sitemapng.web.admin.early_checks import require_path, require_source, rival_writer
+from sitemapng.web.admin.edited import EditedTable, from_form
 from sitemapng.web.admin.passwords import Passwords, count_marks
 from sitemapng.web.admin.refusals import Conflict, FieldErrors
 from sitemapng.web.admin.switches import with_movable_switches
 
 # The form's field for an instance's name. No option can be called this.
-NAME_FIELD = "$name"
-_SOURCE_OPTIONS = {
-    "list": "path", "filesystem": "path", "sitemap": "source", "sql": "url", "joomla": "url",
-}  # fmt: skip
-_SQLITE_FILE = re.compile(r"sqlite:///([^:?][^?]*)")
+_NAME_FIELD = "$name"
 _NAME = re.compile(r"[\w-]{1,64}")
 
 
@@ -50,7 +45,7 @@ def with_settings(old: Snapshot, changes: TomlTable, passwords: Passwords) -> To
             )
         check_paths(config)
         if "ignore_revs" in changes:
-            _require("ignore_revs", config.ignore_revs, is_folder=False)
+            require_path("ignore_revs", config.ignore_revs, is_folder=False)
         if config.output and config.state_path.resolve().is_relative_to(config.output.resolve()):
             raise OptionError(
                 "output",
@@ -76,9 +71,9 @@ def with_instance(
     *,
     create: bool,
 ) -> TomlTable:
-    """A new name for the instance comes among the `changes`, as `NAME_FIELD`."""
+    """A new name for the instance comes among the `changes`, as `_NAME_FIELD`."""
     changes = dict(changes)
-    new_name = str(changes.pop(NAME_FIELD, name) or "")
+    new_name = str(changes.pop(_NAME_FIELD, name) or "")
     instances: TomlTable = dict(old.table.get(kind, {}))
     if not create and name not in instances:
         raise Conflict(f"There is no '{name}' among the {kind} any more.")
@@ -90,22 +85,29 @@ def with_instance(
         instance = build_instance(kind, "this", given, old.path.parent)
         check_folder("output", getattr(instance.common, "output", None))
         if kind == "providers":
-            _require_source(given, changes, old.path.parent)
+            require_source(instance, changes, old.path.parent)
 
     errors = _errors(check, options, schema, f"{kind}.this")
     if (create or new_name != name) and (fault := _fault_of_name(kind, new_name, instances)):
-        errors[NAME_FIELD] = fault
+        errors[_NAME_FIELD] = fault
     elif kind == "transforms" and name == SWITCHES != new_name:
-        errors[NAME_FIELD] = (
+        errors[_NAME_FIELD] = (
             "This name cannot be changed, because your changes to single entries are saved "
             "under it."
         )
+    others = {key: own for key, own in instances.items() if create or key != name}
+    if kind == "writers" and (rival := rival_writer(old, options, others)):
+        errors["filename"] = (
+            f"The writer '{rival}' writes this file already. Choose another filename or output."
+        )
     if errors:
         raise FieldErrors(errors)
-    if kind == "writers" and not instances and not _replaces_default_writer(options):
-        instances["sitemap" if name == "xml" else "xml"] = {"type": "xml"}
+    default = {"sitemap" if name == "xml" else "xml": {"type": "xml"}}
+    if kind == "writers" and not instances and not rival_writer(old, options, default):
+        instances = default
     instances[name] = options
     instances = {new_name if key == name else key: own for key, own in instances.items()}
+    instances = EditedTable(instances, {name: new_name})
     return old.table | {kind: _switches_last(kind, instances) if create else instances}
 
 
@@ -126,27 +128,6 @@ def _switches_last(kind: PluginKind, instances: TomlTable) -> TomlTable:
     return instances
 
 
-def _require_source(options: TomlTable, changed: Collection[str], folder: Path) -> None:
-    """The file or folder that one of our providers reads. Another's path may be one to create."""
-    kind = type_name(options)
-    option = _SOURCE_OPTIONS.get(kind, "")
-    if option in changed and option in options:
-        path = str(options[option])
-        if kind in ("sql", "joomla"):
-            path = found[1] if (found := _SQLITE_FILE.fullmatch(path)) else ""
-        if path and "://" not in path:
-            is_folder = {"filesystem": True, "sitemap": None}.get(kind, False)
-            _require(option, folder / os.path.expanduser(path), is_folder=is_folder)
-
-
-def _require(option: str, path: Path | None, *, is_folder: bool | None) -> None:
-    if path is not None and not os.path.exists(path):
-        raise OptionError(option, f"points to {path}, which does not exist")
-    if path is not None and is_folder not in (None, path.is_dir()):
-        kind = "folder" if is_folder else "file"
-        raise OptionError(option, f"points to {path}, which is not a {kind}")
-
-
 def _changed(
     old: TomlTable, changes: TomlTable, passwords: Passwords, declared: Collection[str]
 ) -> TomlTable:
@@ -156,11 +137,12 @@ def _changed(
             new.pop(name, None)
             continue
         try:
-            new[name] = passwords.restore(value)
+            new[name] = from_form(passwords.restore(value), name)
         except ValueError as error:
             errors[name] = str(error)
             continue
-        if count_marks(passwords.hide({name: new[name]}, declared)) < count_marks(value):
+        marks = count_marks(from_form(value, name))
+        if count_marks(passwords.hide({name: new[name]}, declared)) < marks:
             errors[name] = "This change would reveal the hidden password. Check the text around it."
     if errors:
         raise FieldErrors(errors)
@@ -214,12 +196,3 @@ def _fault_of_name(kind: PluginKind, name: str, instances: TomlTable) -> str | N
     if kind == "transforms" and name == SWITCHES:
         return "This name is reserved for your changes to single entries."
     return None
-
-
-def _replaces_default_writer(options: TomlTable) -> bool:
-    """Whether it writes the default writer's file, which two writers cannot share."""
-    return (
-        type_name(options) == "xml"
-        and options.get("filename", SITEMAP_NAME) == SITEMAP_NAME
-        and "output" not in options
-    )

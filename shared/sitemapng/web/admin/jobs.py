@@ -8,6 +8,7 @@ import threading
 import time
 from contextlib import suppress
 from copy import copy
+from datetime import UTC, datetime
 from typing import Any, Literal
 
 from msgspec import DecodeError, Struct, json
@@ -27,6 +28,8 @@ class Order(Struct, frozen=True):
     task: TaskName
     folder: str
     config: bytes
+    # For an export, the result of the preview that the user agreed to.
+    preview: dict[str, Any]
 
 
 class JobStatus(Struct, kw_only=True):
@@ -35,6 +38,7 @@ class JobStatus(Struct, kw_only=True):
     number: int
     task: TaskName
     version: str
+    started: datetime
     status: Literal["working", "cancelling", "done", "failed", "cancelled"] = "working"
     stage: str = "start"
     done: int = 0
@@ -46,8 +50,9 @@ class JobStatus(Struct, kw_only=True):
 
 
 class Job:
-    def __init__(self, number: int, task: TaskName, config: Snapshot, passwords: Passwords) -> None:
-        self._report = JobStatus(number=number, task=task, version=config.version)
+    def __init__(self, number: int, order: Order, version: str, passwords: Passwords) -> None:
+        now = datetime.now(UTC)
+        self._report = JobStatus(number=number, task=order.task, version=version, started=now)
         self._passwords = passwords
         self._started = time.monotonic()
         self._lock = threading.Lock()
@@ -57,7 +62,6 @@ class Job:
             stdout=subprocess.PIPE,
             start_new_session=True,
         )
-        order = Order(task, str(config.path.parent), config.content)
         self._listener = threading.Thread(target=self._listen, args=(order,), daemon=True)
         self._listener.start()
 
@@ -137,10 +141,13 @@ class Jobs:
         self._count = 0
         self._jobs: dict[str, Job] = {}
 
-    def start(self, task: TaskName, config: Snapshot, passwords: Passwords) -> None:
+    def start(
+        self, task: TaskName, config: Snapshot, passwords: Passwords, preview: dict[str, Any]
+    ) -> None:
         self.require_idle()
         self._count += 1
-        job = Job(self._count, task, config, passwords)
+        order = Order(task, str(config.path.parent), config.content, preview)
+        job = Job(self._count, order, config.version, passwords)
         self._jobs = {"run": job} if task == "run" else self._jobs | {"export": job}
 
     def require_idle(self) -> None:

@@ -11,6 +11,7 @@ from sitemapng.model.urls import BaseUrl, UrlError
 from sitemapng.plugins import type_name
 from sitemapng.transforms.rules import SWITCHES, rule_of
 from sitemapng.web.admin.configfile import TomlTable, without_instance
+from sitemapng.web.admin.edited import EditedList, earlier_values
 
 MAX_SWITCHES = 5_000
 
@@ -38,10 +39,11 @@ def with_movable_switches(table: TomlTable, base: BaseUrl) -> TomlTable:
     transforms = table.get("transforms", {})
     if not (rules := _rules(transforms)):
         return table
-    rules = [
+    moved = (
         rule | {"url": switch_name(url, base)} if isinstance(url := rule.get("url"), str) else rule
         for rule in rules
-    ]
+    )
+    rules = EditedList(moved, was=rules)
     return table | {"transforms": transforms | {SWITCHES: transforms[SWITCHES] | {"rules": rules}}}
 
 
@@ -54,6 +56,7 @@ def with_switch(table: TomlTable, url: str, option: str, value: Any) -> TomlTabl
             f"The transform '{SWITCHES}' is not a list of rules. Rename it in the config, because "
             "your changes to single entries are saved under that name."
         )
+    was = [*earlier_values(rules), None]
     own = [at for at, rule in enumerate(rules) if is_same_page(str(rule.get("url")), url)]
     rules = [
         {name: v for name, v in rule.items() if name != option} if at in own else rule
@@ -68,8 +71,9 @@ def with_switch(table: TomlTable, url: str, option: str, value: Any) -> TomlTabl
                 "patterns in the Exclude setting or in a rules transform."
             )
         rules.append({"url": url, option: value})
-    if not (rules := [rule for at, rule in enumerate(rules) if at not in own or len(rule) > 1]):
+    if not (kept := [at for at, rule in enumerate(rules) if at not in own or len(rule) > 1]):
         return without_instance(table, "transforms", SWITCHES)
+    rules = EditedList((rules[at] for at in kept), (was[at] for at in kept))
     transforms[SWITCHES] = transforms.pop(SWITCHES, {"type": "rules"}) | {"rules": rules}
     return table | {"transforms": transforms}
 

@@ -10,6 +10,7 @@ from typing import Any
 from sitemapng import audit
 from sitemapng.config import Config, WriterOptions
 from sitemapng.contracts import Instance, Progress, Writer
+from sitemapng.model.options import percent
 from sitemapng.model.problems import Problems, SitemapError
 from sitemapng.pipeline import Pipeline
 from sitemapng.publish.export import Export
@@ -21,6 +22,7 @@ from sitemapng.storage.store import open_store, read_facts
 from sitemapng.stored_runs import can_replay, is_current, run_and_store, stored_run
 
 Result = dict[str, Any]
+Task = Callable[[Config, Problems, Progress], Result]
 _EXAMPLES = 100
 
 
@@ -32,8 +34,14 @@ def run(config: Config, problems: Problems, progress: Progress) -> Result:
 def preview(config: Config, problems: Problems, progress: Progress) -> Result:
     """Bring the stored entries up to the config, and say what an export would change."""
     pipeline = Pipeline(config, problems=problems, progress=progress)
-    with _current_run(pipeline, progress) as entries:
-        planned = pipeline.export(entries, dry_run=True)
+    with _current_run(pipeline, progress) as entries, pipeline.turn():
+        planned, exceeds = _plan(config, entries, problems, progress)
+        paths = (
+            plan.folder / name
+            for plan in planned.folders
+            for name in (*plan.written, *plan.unchanged, *plan.removed)
+        )
+        stamps = {str(path): _stamp(path) for path in paths}
         # Its own problems, since the writers have reported theirs already.
         again = Pipeline(config, progress=progress)
         changes = [_changes(again, writer, entries, progress) for writer in again.writers]
@@ -41,15 +49,25 @@ def preview(config: Config, problems: Problems, progress: Progress) -> Result:
         stored = read_facts(database)["stored"]
     return _files(planned, pipeline.config.report, config) | {
         "stored": stored,
+        "stamps": stamps,
+        "exceeds": exceeds,
         "changes": list(filter(None, changes)),
     }
 
 
-def export(config: Config, problems: Problems, progress: Progress) -> Result:
-    pipeline = Pipeline(config, problems=problems, progress=progress)
+def export(config: Config, problems: Problems, progress: Progress, *, agreed: Result) -> Result:
+    """Publish what the preview `agreed` showed."""
+    allowed = _unguarded(config) if agreed["exceeds"] else config
+    pipeline = Pipeline(allowed, problems=problems, progress=progress)
     progress("load", 0)
-    with pipeline.turn(), stored_run(pipeline) as entries:
-        published = pipeline.export(entries)
+    with pipeline.turn():
+        if any(_stamp(Path(path)) != stamp for path, stamp in agreed["stamps"].items()):
+            raise SitemapError(
+                "the published files changed since the preview, so nothing was written. "
+                "Preview again."
+            )
+        with stored_run(pipeline) as entries:
+            published = pipeline.export(entries)
     progress("check", 0)
     sites = (pipeline.sites.of_writer(writer.common) for writer in pipeline.writers)
     roots = {site.root: site.base.url for site in sites if site.root}
@@ -59,11 +77,32 @@ def export(config: Config, problems: Problems, progress: Progress) -> Result:
     }
 
 
-TASKS: dict[str, Callable[[Config, Problems, Progress], Result]] = {
-    "run": run,
-    "preview": preview,
-    "export": export,
-}
+def _plan(
+    config: Config, entries: Run, problems: Problems, progress: Progress
+) -> tuple[Export, str | None]:
+    """What an export would do, and the value of `max_removed` if only that stands in its way."""
+    (trial := Problems()).absorb(problems)
+    guarded = Pipeline(config, problems=trial, progress=progress)
+    try:
+        planned = guarded.export(entries, dry_run=True)
+    except SitemapError:
+        unguarded = Pipeline(_unguarded(config), problems=problems, progress=progress)
+        return unguarded.export(entries, dry_run=True), f"{percent(guarded.config.max_removed):g}%"
+    problems.absorb(trial.since(problems))
+    return planned, None
+
+
+def _unguarded(config: Config) -> Config:
+    return config.replace(max_removed="100%")
+
+
+def _stamp(path: Path) -> str | None:
+    """Changes when the file is written. A dump leaves alone a file that would be the same."""
+    try:
+        found = path.stat()
+    except OSError:
+        return None
+    return f"{found.st_ino} {found.st_size} {found.st_mtime_ns}"
 
 
 def _current_run(pipeline: Pipeline, progress: Progress) -> Run:

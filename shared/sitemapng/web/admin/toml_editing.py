@@ -9,28 +9,18 @@ from collections.abc import Iterator, Sequence
 from itertools import dropwhile
 from typing import Any, TypeVar
 
+from sitemapng.web.admin.edited import new_keys
 from sitemapng.web.admin.toml_statements import KeyPath, Statement, locate, read_statements
-from sitemapng.web.admin.toml_values import (
-    origins,
-    respelled,
-    same,
-    spelled,
-    spelled_key,
-    with_key_renamed,
-)
+from sitemapng.web.admin.toml_values import origins, respelled, same, spelled, spelled_key
 
 _T = TypeVar("_T")
 # The tables whose order has a meaning.
 _ORDERED = ("providers", "transforms", "writers", "sections")
 
 
-def rewritten(
-    text: str, wanted: dict[str, Any], renamed: tuple[str, str, str] | None = None
-) -> str:
-    """`text`, changed to hold `wanted`. `renamed` is a plugin kind, an old name and a new one."""
+def rewritten(text: str, wanted: dict[str, Any]) -> str:
+    """`text`, changed to hold `wanted`."""
     editor = _Editor(text)
-    if renamed:
-        editor.rename(*renamed)
     editor.change((), tomllib.loads(editor.text), wanted)
     found = tomllib.loads(editor.text)
     for kind in _ORDERED:
@@ -64,6 +54,7 @@ class _Editor:
         if pair := self._pair_at(path):
             self._change_pair(pair, old, new)
         elif isinstance(old, dict) and isinstance(new, dict) and (new or not path):
+            old = self._rename(path, old, new)
             # Removal comes last, so that the table never ceases to exist.
             for key, value in new.items():
                 if key in old:
@@ -78,24 +69,29 @@ class _Editor:
             self._remove(path)
             self._add(path, new)
 
-    def rename(self, kind: str, old: str, new: str) -> None:
-        if pair := self._pair_at((kind,)):
-            head, rest = pair.split()
-            pair.text = head + with_key_renamed(rest, old, new)
-        for statement in self._statements:
-            if statement.is_below((kind, old)):
-                # Its own keys can start further down than the name.
-                at = 1 - (0 if statement.is_header else len(statement.table))
-                if at >= 0:
-                    statement.rename_key(at, new, spelled_key(new))
-        locate(self._statements)
-
     def reorder(self, kind: str, old: dict[str, Any], new: dict[str, Any]) -> None:
         if pair := self._pair_at((kind,)):
             self._change_pair(pair, old, new, ordered=True)
         else:
             for name in _to_move_last(list(old), list(new)):
                 self._move_last((kind, name), new[name])
+
+    def _rename(self, path: KeyPath, old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
+        """Give the keys of a table their new names, all at once, and return it as it is then."""
+        keys = new_keys(old, new)
+        for replaced in (old.keys() - keys.keys()) & new.keys():
+            self._remove((*path, replaced))
+        depth = sum(isinstance(key, str) for key in path)
+        moves = [(self._below((*path, was)), key) for was, key in keys.items() if was != key]
+        for below, key in moves:
+            for statement in (self._statements[at] for at in below):
+                at = depth if statement.is_header else len(path) - len(statement.table)
+                # Its own keys can start further down than the name.
+                if at >= 0:
+                    statement.rename_key(at, key, spelled_key(key))
+        if moves:
+            locate(self._statements)
+        return {keys.get(k, k): v for k, v in old.items() if k in keys or k not in new}
 
     def _change_tables(self, path: KeyPath, old: list[Any], new: list[Any]) -> None:
         """Each [[table]] keeps its lines, wherever in the list it ends up."""
@@ -118,27 +114,25 @@ class _Editor:
             order.append(order.pop(order.index(wanted)))
 
     def _move_last(self, path: KeyPath, value: Any) -> None:
-        """Make a value the last among its siblings. The comments above it go with it."""
-        own, family = self._below(path), self._below(path[:-1])
-        first, end = self._start_of(own[0]), own[-1] + 1
-        block = self._statements[first:end]
-        text = "".join(statement.text for statement in block)
-        start, last = self._statements[own[0]], self._statements[family[-1]]
-        is_whole = all(statement.is_below(path) for statement in block if statement.keys)
-        if own[-1] == family[-1] and is_whole:
-            return
-        if start.is_header and is_whole:
-            at = self._end_of_table(family[-1])
-            self._splice(at, at, "\n" + text.lstrip("\r\n"))
-        elif not start.is_header and is_whole and start.table == last.table:
-            self._splice(family[-1] + 1, family[-1] + 1, text)
+        """Make a value the last among its siblings. Its comments go with it."""
+        own, last = self._below(path), self._below(path[:-1])[-1]
+        tables = {self._statements[at].table for at in own}
+        if all(len(table) >= len(path) for table in tables):
+            headers = (at for at in own if self._statements[at].is_header)
+            spans = [(self._start_of(at), self._end_of_table(at)) for at in headers]
+            to, gap = self._end_of_table(last), "\n"
+        elif tables == {self._statements[last].table}:
+            spans, to, gap = [(self._start_of(at), at + 1) for at in own], last + 1, ""
         else:
             self._remove(path)
             self._add(path, value)
             return
-        while first == 0 and self._statements[end].kind == "blank":
-            end += 1
-        self._splice(first, end, "")
+        text = "".join(s.text for start, end in spans for s in self._statements[start:end])
+        self._splice(to, to, gap + text.lstrip("\r\n") if gap else text)
+        for start, end in reversed(spans):
+            while start == 0 and self._statements[end].kind == "blank":
+                end += 1
+            self._splice(start, end, "")
 
     def _pair_at(self, path: KeyPath) -> Statement | None:
         return next((s for s in self._statements if s.kind == "pair" and s.path == path), None)

@@ -1,13 +1,15 @@
 """TOML values as text: new ones, and changed ones whose items keep their comments."""
 
+import json
 import re
 import tomllib
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 from typing import Any
 
 import tomlkit
 from msgspec import Struct
+
+from sitemapng.web.admin.edited import earlier_values, new_keys
 
 _TOKEN = re.compile(
     r'"""(?:\\.|[^\\])*?"{3,5}|'
@@ -17,8 +19,8 @@ _TOKEN = re.compile(
     re.S,
 )
 _DEPTHS = {"[": 1, "{": 1, "]": -1, "}": -1}
-# Past this many changed items, only equal ones are paired.
-_MAX_COMPARED = 200
+_ESCAPED_ON_ONE_LINE = re.compile(r'["\\\x00-\x1f\x7f]')
+_ESCAPED_ON_LINES = re.compile(r'"(?=")|[\\\x00-\x08\x0b-\x1f\x7f]')
 
 
 class _Item(Struct):
@@ -42,33 +44,14 @@ def same(old: object, new: object) -> bool:
 
 def origins(old: list[Any], new: list[Any]) -> list[int | None]:
     """For each new item, the position of the old one that it is, or that it was edited from."""
-    unpaired: dict[str, list[int]] = {}
-    for at, item in enumerate(old):
-        unpaired.setdefault(repr(item), []).append(at)
-    found = [equal.pop(0) if (equal := unpaired.get(repr(item))) else None for item in new]
-    left = {at for positions in unpaired.values() for at in positions}
-    fresh = [at for at, origin in enumerate(found) if origin is None]
-    if max(len(left), len(fresh)) > _MAX_COMPARED:
-        pairs = [(0.0, at, at) for at in fresh if at in left]
-    else:
-        scored = ((_likeness(old[was], new[at]), at, was) for at in fresh for was in left)
-        pairs = sorted((pair for pair in scored if pair[0] > 0.6), reverse=True)
-    for _, at, was in pairs:
-        if found[at] is None and was in left:
-            found[at] = was
-            left.remove(was)
+    unpaired = dict(enumerate(old))
+    found: list[int | None] = []
+    for was in earlier_values(new):
+        equal = (at for at, item in unpaired.items() if same(item, was))
+        found.append(at := None if was is None else next(equal, None))
+        if at is not None:
+            del unpaired[at]
     return found
-
-
-def _likeness(old: Any, new: Any) -> float:
-    """A rule is known by what it matches."""
-    one, other = (
-        str(item.get("url") or item.get("match") or item if isinstance(item, dict) else item)
-        for item in (old, new)
-    )
-    if other.startswith("./") and "://" in one and one.endswith(other[1:]):
-        return 1
-    return SequenceMatcher(None, one[:200], other[:200]).ratio()
 
 
 def respelled(text: str, old: Any, new: Any, *, ordered: bool = False) -> str:
@@ -95,30 +78,19 @@ def respelled(text: str, old: Any, new: Any, *, ordered: bool = False) -> str:
     return spelled(new) + rest
 
 
-def with_key_renamed(text: str, old: str, new: str) -> str:
-    """`text` starts with an inline table. Give one of its keys another name."""
-    tokens, depth, starts_pair = _TOKEN.findall(text), 0, False
-    for at, token in enumerate(tokens):
-        if starts_pair and not _is_trivia(token):
-            word, dot, rest = (token, "", "") if token[0] in "'\"" else token.partition(".")
-            if word in (old, f"'{old}'", spelled(old)):
-                tokens[at] = spelled_key(new) + dot + rest
-            starts_pair = False
-        depth += _DEPTHS.get(token, 0)
-        starts_pair |= depth == 1 and token in "{,"
-    return "".join(tokens)
-
-
 def _pairs(
     items: list[_Item], old: dict[str, Any], new: dict[str, Any]
 ) -> Iterator[tuple[int | None, str]]:
-    positions = {key: at for at, key in enumerate(old)}
+    keys = new_keys(old, new)
+    earlier = {keys[key]: (at, key) for at, key in enumerate(old) if key in keys}
     for key, value in new.items():
-        if (was := positions.get(key)) is None:
-            yield None, f"{spelled_key(key)} = {spelled(value)}"
+        new_head = f"{spelled_key(key)} = "
+        if key in earlier:
+            at, was = earlier[key]
+            head, rest = _at_equals_sign(items[at].text)
+            yield at, (head if was == key else new_head) + respelled(rest, old[was], value)
         else:
-            head, rest = _at_equals_sign(items[was].text)
-            yield was, head + respelled(rest, old[key], value)
+            yield None, new_head + spelled(value)
 
 
 def _at_equals_sign(pair: str) -> tuple[str, str]:
@@ -189,7 +161,7 @@ def _joined(
 
 def spelled_key(key: str) -> str:
     bare = key.isascii() and key.replace("-", "a").replace("_", "a").isalnum()
-    return key if bare else spelled(key)
+    return key if bare else f'"{_escaped(key, _ESCAPED_ON_ONE_LINE)}"'
 
 
 def spelled(value: Any) -> str:
@@ -198,8 +170,13 @@ def spelled(value: Any) -> str:
         return f"{{ {pairs} }}" if pairs else "{}"
     if isinstance(value, list):
         return f"[{', '.join(map(spelled, value))}]"
+    if isinstance(value, str) and "\n" in value:
+        return f'"""\n{_escaped(value, _ESCAPED_ON_LINES)}"""'
     if isinstance(value, str):
-        # tomlkit has an escape for this character that tomllib does not know.
-        pieces = (tomlkit.string(piece).as_string()[1:-1] for piece in value.split("\x1b"))
-        return '"' + "\\u001b".join(pieces) + '"'
+        return f'"{_escaped(value, _ESCAPED_ON_ONE_LINE)}"'
     return str(tomlkit.item(value).as_string())
+
+
+def _escaped(text: str, characters: re.Pattern[str]) -> str:
+    """TOML has the escapes of JSON. tomlkit writes one that tomllib does not know."""
+    return characters.sub(lambda found: json.dumps(found[0])[1:-1], text)

@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from functools import partial
 from typing import IO, Any
 
 from msgspec import json
@@ -13,8 +14,8 @@ from msgspec import json
 from sitemapng.config import parse_config, parse_toml
 from sitemapng.model.problems import Problems, SitemapError
 from sitemapng.model.system_errors import system_errors_explained
+from sitemapng.web.admin import tasks
 from sitemapng.web.admin.jobs import Order
-from sitemapng.web.admin.tasks import TASKS
 
 _SECONDS_TO_CLEAN_UP = 2.0
 
@@ -35,7 +36,13 @@ def main() -> None:
     outcome: dict[str, Any] = {}
     try:
         config = parse_config(parse_toml(order.config), order.folder)
-        task = TASKS[order.task]
+        export = partial(tasks.export, agreed=order.preview)
+        by_name: dict[str, tasks.Task] = {
+            "run": tasks.run,
+            "preview": tasks.preview,
+            "export": export,
+        }
+        task = by_name[order.task]
         with system_errors_explained():
             outcome["result"] = task(config, problems, lambda at, done: send(stage=at, done=done))
     except SitemapError as error:

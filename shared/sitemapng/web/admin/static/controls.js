@@ -1,7 +1,9 @@
 // A control for each kind of JSON Schema. Each has an `element` and `read()`, which gives null
 // for "not set". Those that hold further fields have `parts()`, to find the place of an error.
+// A list or a mapping reads as rows, each with what it `was`, so that its comments stay with it.
 
 import { button, fill, h, newId } from "./dom.js";
+import { followLines } from "./lines.js";
 import { described } from "./parts.js";
 import { capital, labelOf } from "./words.js";
 
@@ -11,6 +13,7 @@ const isTable = (value) => value?.constructor === Object;
 // Other text goes to the server as it is, which says what is wrong with it.
 const asNumber = (typed) => (/^-?\d{1,15}(\.\d+)?$/.test(typed) ? Number(typed) : typed);
 const unlessEmpty = (value) => (Object.keys(value).length ? value : null);
+const asList = (rows, required) => (required || rows.length ? { $list: rows } : null);
 
 // A labelled control, with its help and a place for its error.
 export function field(name, schema, value, { required = false, label = labelOf(name) } = {}) {
@@ -107,9 +110,10 @@ function text(name, schema, value, required, choices) {
     element.addEventListener("beforeinput", () => element.select(), { once: true });
   }
   function read() {
-    // Spaces count in a password and in a regular expression.
+    // Spaces count in a password, a regular expression and the layout of several lines.
     const exact = schema.secret || ["pattern", "replacement"].includes(name);
-    const typed = exact ? element.value : element.value.trim();
+    const trimmed = element.value.trim();
+    const typed = exact || trimmed.includes("\n") ? element.value : trimmed;
     // A replacement must be given, and may be nothing.
     if (typed === "") return required && name === "replacement" ? "" : null;
     return numeric ? asNumber(typed) : typed;
@@ -137,20 +141,16 @@ function choice(known, byDefault, value, say) {
 }
 
 function lineList(schema, value, required) {
-  const given = [value ?? []].flat().join("\n");
+  const given = [value ?? []].flat();
   const element = h("textarea", {
-    rows: Math.min(8, Math.max(2, given.split("\n").length)),
+    rows: Math.min(8, Math.max(2, given.length)),
     placeholder: [schema.default ?? []].flat().join("\n") || "One on each line",
     spellcheck: "false",
   });
-  element.value = given;
-  const typed = () =>
-    element.value
-      .split("\n")
-      .map((line) => line.trim())
-      .filter(Boolean);
-  const lines = () => (schema.items.type === "string" ? typed() : typed().map(asNumber));
-  return { element, read: () => (required ? lines() : unlessEmpty(lines())) };
+  const lines = followLines(element, given);
+  const parse = schema.items.type === "string" ? String : asNumber;
+  const rows = () => lines().map(({ text, was }) => ({ value: parse(text), was }));
+  return { element, read: () => asList(rows(), required) };
 }
 
 function table(schema, values) {
@@ -170,26 +170,37 @@ function table(schema, values) {
 function tableList(schema, values, required) {
   const noun = schema.title?.toLowerCase() ?? "item";
   const { element, items } = repeated(noun, values, (value) => table(schema, value ?? {}));
-  const tables = () => items.map((item) => item.read() ?? {});
+  const rows = () => items.map((item) => ({ value: item.read() ?? {}, was: item.was }));
   return {
     element,
-    read: () => (required ? tables() : unlessEmpty(tables())),
+    read: () => asList(rows(), required),
     parts: () => items.map((item, at) => ({ ...item, name: String(at) })),
   };
 }
 
 function mapping(option, schema, values) {
   const noun = /^([a-z]+[^se])s$/.exec(option)?.[1] ?? "row";
-  const { element, items } = repeated(noun, Object.entries(values), ([name, value] = []) => {
+  const given = values.$table ?? Object.entries(values).map(([name, value]) => ({ name, value }));
+  const { element, items } = repeated(noun, given, ({ name, value } = {}) => {
     const key = field("name", { type: "string" }, name);
     const own = field("value", schema, value);
     return { element: h("div.grid", {}, key.element, own.element), key, own };
   });
-  const pairs = () => items.map(({ key, own }) => [key.read() ?? "", own.read() ?? ""]);
+  const filled = () => items.filter(({ key, own }) => key.read() || own.read());
+  const rows = () =>
+    filled().map(({ key, own, was }) => ({
+      name: key.read() ?? "",
+      value: own.read() ?? "",
+      was: was?.name,
+    }));
   return {
     element,
-    read: () => unlessEmpty(Object.fromEntries(pairs().filter(([key, own]) => key || own))),
-    parts: () => items.map(({ key, own }) => ({ ...own, name: key.read() })),
+    read: () => (filled().length ? { $table: rows() } : null),
+    parts: () =>
+      items.flatMap((item) => [
+        { ...item.own, name: item.key.read() },
+        { ...item.key, name: `$name${filled().indexOf(item)}` },
+      ]),
   };
 }
 
@@ -199,7 +210,7 @@ function repeated(noun, values, build) {
   const list = h("div.items");
   const changed = () => list.dispatchEvent(new Event("input", { bubbles: true }));
   function append(value) {
-    const item = build(value);
+    const item = { ...build(value), was: value };
     const error = h("p.error");
     const remove = () => {
       items.splice(items.indexOf(item), 1);

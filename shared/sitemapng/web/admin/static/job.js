@@ -21,10 +21,10 @@ const STAGES = {
 let starting = false;
 
 // The second click of a double click starts nothing, even if the first task has ended by then.
-export async function start(task, click) {
+export async function start(task, click, anyway = false) {
   if (starting || click?.detail > 1 || click?.currentTarget.ariaDisabled === "true") return;
   starting = true;
-  await change("start", { task }).catch(complain);
+  await change("start", { task, anyway }).catch(complain);
   starting = false;
 }
 

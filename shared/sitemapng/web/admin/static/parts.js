@@ -50,12 +50,25 @@ export function tiles(counts) {
 }
 
 // A modal dialog. Closing it gives the focus back to where it was.
-export function openDialog(title, ...content) {
+// Escape and the × ask first if `isFilled` says that something would be lost.
+export function openDialog(title, content, isFilled = () => false) {
   const id = newId();
-  const close = button("×", () => dialog.close(), "quiet.icon", { "aria-label": "Close" });
+  function dismiss(event) {
+    event.preventDefault();
+    if (!isFilled()) return dialog.close();
+    const answers = ["Keep editing", "Discard"];
+    ask("Discard your changes?", "This form has not been saved.", answers, () => dialog.close());
+  }
+  const close = button("×", dismiss, "quiet.icon", { "aria-label": "Close" });
   const dialog = h(
     "dialog",
-    { "aria-labelledby": id, onclose: () => dialog.remove() },
+    {
+      "aria-labelledby": id,
+      onclose: () => dialog.remove(),
+      oncancel: dismiss,
+      // A browser lets a page refuse only the first of two cancel events.
+      onkeydown: (event) => event.key === "Escape" && dismiss(event),
+    },
     h("header", {}, h("h2", { id }, title), close),
     content,
   );
@@ -63,4 +76,22 @@ export function openDialog(title, ...content) {
   dialog.showModal();
   dialog.querySelector("input, select, textarea, pre, footer button")?.focus();
   return dialog;
+}
+
+// Asks before `act` does something that cannot be undone.
+export function ask(question, text, [no, yes], act) {
+  function agree() {
+    dialog.close();
+    act();
+  }
+  const dialog = openDialog(question, [
+    h("div.body", {}, h("p", {}, text)),
+    h(
+      "footer",
+      {},
+      button(no, () => dialog.close()),
+      button(yes, agree, "primary.danger"),
+    ),
+  ]);
+  dialog.classList.add("narrow");
 }

@@ -29,6 +29,14 @@ export const labelOf = (option) =>
 export const moment = (iso) =>
   new Date(iso).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
 
+export function age(iso) {
+  const minutes = Math.floor((Date.now() - new Date(iso)) / 60_000);
+  if (minutes < 1) return "less than a minute";
+  if (minutes < 120) return plural(minutes, "minute");
+  const hours = Math.floor(minutes / 60);
+  return hours < 48 ? plural(hours, "hour") : plural(Math.floor(hours / 24), "day");
+}
+
 export function duration(seconds) {
   const whole = Math.floor(seconds);
   return whole < 60 ? `${whole} s` : `${Math.floor(whole / 60)} min ${whole % 60} s`;

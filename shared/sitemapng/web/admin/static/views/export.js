@@ -5,7 +5,7 @@ import { button, h, region } from "../dom.js";
 import { jobPanel, missingSteps, start, stepList } from "../job.js";
 import { complain, empty, heading, notice, openDialog } from "../parts.js";
 import { isBusy, state } from "../state.js";
-import { capital, number, plural, readable } from "../words.js";
+import { age, capital, moment, number, plural, readable } from "../words.js";
 
 const TONES = {
   added: "good",
@@ -25,6 +25,8 @@ export function exportView() {
   const job = jobPanel();
   const outcome = h("div.stack");
   const showOutcome = region(outcome, outcomeOf);
+  const source = h("div.stack");
+  const showSource = region(source, sourceOf);
   // A preview starts on arrival, or as soon as a task that is under way has ended.
   let due = false;
   const lead = "See what would change, then write the files.";
@@ -33,7 +35,7 @@ export function exportView() {
       "div",
       {},
       heading("Export", lead, h("div.actions", {}, preview, publish)),
-      h("div.stack", {}, job.element, outcome),
+      h("div.stack", {}, job.element, source, outcome),
     ),
     update(arrived) {
       due ||= arrived;
@@ -46,11 +48,15 @@ export function exportView() {
       const blocked = isBusy() || steps.length > 0 || Boolean(state.config.fault);
       const ready = !blocked && current && last.task === "preview" && last.status === "done";
       preview.ariaDisabled = String(blocked);
-      publish.ariaDisabled = String(!ready);
+      const allowed = ready && !last.result.exceeds;
+      publish.ariaDisabled = String(!allowed);
       preview.classList.toggle("primary", !ready);
-      publish.classList.toggle("primary", ready);
+      publish.classList.toggle("primary", allowed);
       job.update(isBusy() ? (last ?? state.jobs.run) : current ? last : null);
-      showOutcome(steps, isBusy(), current ? last : null, hasEntries);
+      const collected = state.entries?.collected;
+      const unfinished = unfinishedRun(collected);
+      showSource(unfinished, collected, collected && age(collected));
+      showOutcome(steps, isBusy(), current ? last : null, hasEntries, Boolean(unfinished));
       // By itself only where no provider has to run: that can be a crawl of hours.
       if (due && !blocked && !current && hasEntries) start("preview");
       due &&= isBusy();
@@ -58,27 +64,47 @@ export function exportView() {
   };
 }
 
-function outcomeOf(steps, busy, job, hasEntries) {
+// The last run, if it stored no entries and nothing has collected any since.
+function unfinishedRun(collected) {
+  const { run } = state.jobs;
+  const isOvertaken = new Date(collected) > new Date(run?.started);
+  return ["failed", "cancelled"].includes(run?.status) && !isOvertaken ? run : null;
+}
+
+function sourceOf(run, collected, howOld) {
+  const when = collected && `The entries are ${howOld} old. They are from ${moment(collected)}.`;
+  if (!run) return when && h("p.muted", {}, when);
+  return run.error
+    ? notice("bad", "The last run failed", capital(run.error), when)
+    : notice("warn", "The last run was cancelled", when);
+}
+
+function outcomeOf(steps, busy, job, hasEntries, isStale) {
   if (steps.length) return empty("Before the first export", stepList(steps));
   if (busy) return [];
-  if (job?.result) return (job.task === "preview" ? previewOf : exportOf)(job.result);
+  if (job?.result) return (job.task === "preview" ? previewOf : exportOf)(job.result, isStale);
   const runs = !hasEntries && " It will run the providers first.";
   return !job && empty("No preview yet", h("p.muted", {}, "A preview publishes nothing.", runs));
 }
 
-function previewOf({ summary, folders, changes, report }) {
+function previewOf({ summary, folders, changes, report, exceeds }, isStale) {
   const count = folders.reduce(
     (sum, f) => sum + f.written.length + f.removed.length,
     report?.changed ? 1 : 0,
   );
+  const none = isStale
+    ? "An export of these older entries would change nothing"
+    : "The published files are up to date";
+  const title = count ? `An export would change ${plural(count, "file")}` : none;
   return [
-    notice(
-      "info",
-      count
-        ? `An export would change ${plural(count, "file")}`
-        : "The published files are up to date",
-      `${summary}.`,
-    ),
+    exceeds &&
+      notice(
+        "warn",
+        `An export would remove more than ${exceeds} of a sitemap's URLs`,
+        "That often means that a source is broken. Check the URLs below before you go on.",
+        button("Export anyway", (click) => start("export", click, true), "danger"),
+      ),
+    notice("info", title, `${summary}.`),
     changes.map(changesCard),
     folders.map(({ folder, written, removed, unchanged }) =>
       card(

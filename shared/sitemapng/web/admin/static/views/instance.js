@@ -3,7 +3,7 @@
 import { field, fieldsOf } from "../controls.js";
 import { button, h } from "../dom.js";
 import { changesOf, form } from "../form.js";
-import { complain, described, openDialog, toast } from "../parts.js";
+import { ask, complain, described, openDialog, toast } from "../parts.js";
 import { change, state } from "../state.js";
 
 // Each item of a list is a row of controls, and a browser draws only so many quickly.
@@ -35,7 +35,7 @@ export function editInstance(kind, instance) {
     const all = Object.fromEntries(options.map((option) => [option.name, option.read()]));
     const body = create
       ? { kind, create, name: name.read() ?? "", changes: { type: instance.type, ...all } }
-      : { kind, name: instance.name, changes: changesOf([name, ...options]) };
+      : { kind, name: instance.name, changes: changesOf(fields) };
     try {
       await change("instance", body, version);
     } catch (error) {
@@ -78,14 +78,15 @@ export function editInstance(kind, instance) {
     h("button.primary", { type: "submit" }, instance.name ? "Save" : `Add ${noun}`),
   );
   const title = instance.name ? `Edit ${instance.name}` : `New ${instance.type} ${noun}`;
-  const dialog = openDialog(title, form([name, ...options], save, body, footer));
+  const fields = [name, ...options];
+  const isFilled = () => fields.some((f) => f.isChanged());
+  const dialog = openDialog(title, form(fields, save, body, footer), isFilled);
   dialog.querySelector("input:focus")?.select();
 }
 
 export function confirmDelete(kind, instance) {
   const { version, file } = state.config;
   async function remove() {
-    dialog.close();
     try {
       await change("delete", { kind, name: instance.name }, version);
       toast(`Deleted ${instance.name}.`);
@@ -100,17 +101,8 @@ export function confirmDelete(kind, instance) {
     (kind === "transforms" &&
       instance.name === "switches" &&
       "Every entry that you switched off is listed again.");
-  const dialog = openDialog(
-    `Delete ${instance.name}?`,
-    h("div.body", {}, h("p", {}, `This removes it and its options from ${file}. `, consequence)),
-    h(
-      "footer",
-      {},
-      button("Cancel", () => dialog.close()),
-      button("Delete", remove, "primary.danger"),
-    ),
-  );
-  dialog.classList.add("narrow");
+  const text = [`This removes it and its options from ${file}. `, consequence];
+  ask(`Delete ${instance.name}?`, text, ["Cancel", "Delete"], remove);
 }
 
 // For an instance whose type is not installed: the type can be chosen, and the rest is kept.

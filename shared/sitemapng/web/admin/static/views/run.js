@@ -50,7 +50,7 @@ function summaryOf(entries, steps, firstRun) {
       Listed: entries.listed,
       "Left out": entries.left_out,
       "Duplicates merged": entries.duplicates,
-      Stored: h("time", { datetime: entries.stored }, moment(entries.stored)),
+      Collected: h("time", { datetime: entries.collected }, moment(entries.collected)),
     }),
     problemList(entries.problems),
   ];

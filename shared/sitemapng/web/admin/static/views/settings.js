@@ -39,6 +39,7 @@ export function settingsView() {
   const status = h("span.muted", { role: "status" });
   let fields = [];
   let version;
+  let shown;
   const isChanged = () => fields.some((field) => field.isChanged());
 
   async function save() {
@@ -62,6 +63,7 @@ export function settingsView() {
 
   function build() {
     version = state.config.version;
+    shown = JSON.stringify(state.config.settings);
     fields = fieldsOf(withExamples(state.catalog.settings), state.config.settings);
     const buttons = h(
       "div.savebar",
@@ -84,6 +86,10 @@ export function settingsView() {
       holder,
     ),
     update() {
+      // A change to a plugin or a switch is no conflict with what is typed here.
+      if (state.config.editable && shown === JSON.stringify(state.config.settings)) {
+        version = state.config.version;
+      }
       if (version !== state.config.version && !isChanged()) build();
     },
   };
