@@ -141,6 +141,7 @@ def test_the_first_writer_does_not_cost_the_default_one(site, tmp_path, name, op
         {"url": "mysql+pymysql://shop:12/hunter2@db/shop"},
         {"url": "postgresql:/me:hunter2@db/shop"},
         {"query": "select url from dblink('host=db password=hunter2', 'select 1') t(url text)"},
+        {"note": "where it is: https://example.org/?access_token=hunter2"},
         {"url": "redis://:hunter2@db"},
         {"url": "postgresql://db/shop?sslmode=require&password=hunter2"},
         {"url": "mssql+pyodbc:///?odbc_connect=UID%3Dme%3BPWD%3Dhunter2%3BX%3D1"},
@@ -170,6 +171,7 @@ def test_ordinary_options_are_not_hidden():
         "query": "select url from page where key = 'home'",
         "queries": [
             "SELECT url, is_secret = 0 AS enabled\nFROM page",
+            "select url from page -- don't list drafts\nwhere is_secret = 0",
             "select url from page where password='' and token = 'x' and has_pwd=0",
             "select url from page where url not like '%?token=%' and url not like '%key='",
         ],
@@ -192,6 +194,15 @@ def test_a_password_survives_edits_around_it_and_is_never_sent(admin, tmp_path):
     assert admin.table()["providers"]["db"]["url"] == url.replace("old", "new")
     admin.file.write_text(admin.file.read_text().replace("mysql+pymysql", "nodb"))
     admin.do("run", "failed")
+    assert "hunter2" not in admin.seen
+
+
+def test_the_rows_of_a_form_are_checked_and_cannot_reveal_a_password(admin):
+    admin.file.write_text('indexnow_key = "hunter2-key"')
+    mark = admin.call("config")["settings"]["indexnow_key"]
+    for rows in (7, [{"was": "a"}], [{"name": mark, "value": "a/"}]):
+        refusal = admin.change("settings", 422, changes={"sections": {"$table": rows}})
+        assert list(refusal["fields"]) == ["sections"]
     assert "hunter2" not in admin.seen
 
 

@@ -37,7 +37,7 @@ def test_each_path_that_would_fail_later_is_refused_beside_its_field(site):
         ("providers", {"type": "filesystem", "path": "pages.jsonl"}, "path"),
         ("providers", {"type": "sitemap", "source": "gone.xml"}, "source"),
         ("providers", {"type": "sql", "url": "sqlite:///gone.db", "query": "select 1"}, "url"),
-        ("providers", {"type": "joomla", "url": "mysq://me@127.0.0.1/cms"}, "url"),
+        ("providers", {"type": "joomla", "url": "mysq://me@127.0.0.1/cms", "prefix": "j_"}, "url"),
         ("providers", {"type": "sql", "url": "mysql+a+b://127.0.0.1", "query": "select 1"}, "url"),
         ("providers", {"type": "routes", "app": "gone.wsgi:app"}, "app"),
         ("providers", {"type": "python", "callable": "json.gone:urls"}, "callable"),
@@ -46,6 +46,11 @@ def test_each_path_that_would_fail_later_is_refused_beside_its_field(site):
 )
 def test_so_is_each_path_of_an_instance(site, kind, options, field):
     assert list(site.create(kind, "new", 422, **options)["fields"]) == [field]
+
+
+def test_a_new_output_cannot_give_two_writers_one_file(site):
+    site.create("writers", "copy", type="xml", output="www")
+    assert list(site.change("settings", 422, changes={"output": "www"})["fields"]) == ["output"]
 
 
 def test_a_module_is_found_without_running_it(site, tmp_path):

@@ -5,17 +5,17 @@ from support import run, write_files
 # The provider is stopped, and the second signal comes while the worker is already on its way out.
 SCRIPT = """
     import atexit, os, runpy, signal
+    from sitemapng.web.admin import tasks
     from sitemapng.web.admin.jobs import Order
-    from sitemapng.web.admin.tasks import TASKS
     from msgspec import json
 
     def stop(*_):
         os.kill(os.getpid(), signal.SIGTERM)
 
-    TASKS["run"] = stop
+    tasks.run = stop
     atexit.register(lambda: (stop(), os.write(2, b"ended")))
     source, sink = os.pipe()
-    os.write(sink, json.encode(Order(task="run", config=b"", folder=".")) + b"\\n")
+    os.write(sink, json.encode(Order(task="run", config=b"", folder=".", preview={})) + b"\\n")
     os.dup2(source, 0)
     runpy.run_module("sitemapng.web.admin.worker", run_name="__main__")
 """

@@ -38,22 +38,23 @@ def hide_credentials(
         text = re.sub(re.escape(form).join(edges), lambda match: mask(match[0]), text)
 
     def masked(match: re.Match[str]) -> str:
-        if match.re.pattern == _ASSIGNMENT and _is_sql_condition(match):
+        if sql and _is_sql_condition(match, sql.start()):
             return match[0]
         start, end = (at - match.start() for at in match.span(match.lastindex or 0))
         return match[0][:start] + mask(match[0][start:end]) + match[0][end:]
 
     for pattern in _CREDENTIALS if _SEPARATOR.search(text) else ():
+        sql = _SQL.search(text) if pattern == _ASSIGNMENT else None
         text = re.sub(pattern, masked, text, flags=re.I)
     return text
 
 
-def _is_sql_condition(match: re.Match[str]) -> bool:
-    """`is_secret = 0` and `like '%token=%'` are. A connection string in quotes is not."""
-    sql = _SQL.search(match.string)
-    if sql is None or sql.start() > match.start():
-        return False
-    return match.string.count("'", sql.start(), match.start()) % 2 == 0 or match[1][0] in "%'"
+def _is_sql_condition(match: re.Match[str], sql_start: int) -> bool:
+    """`is_secret = 0` and `like '%token=%'` are. A connection string or a URL's query is not."""
+    before = re.sub(r"'[^']*'|--.*", "", match.string[sql_start : match.start()])
+    if "'" in before:
+        return match[1][0] in "%'"
+    return bool(before) and not re.search(r"[?&;][\w-]*$", before[-64:])
 
 
 def printable(text: str) -> str:

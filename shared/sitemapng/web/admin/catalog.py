@@ -48,11 +48,12 @@ def declared_secret(schema: Schema) -> list[str]:
 def without_passwords(table: dict[str, Any], passwords: Passwords) -> dict[str, Any]:
     """A config as the browser may see it. Instances are lists, whose order JavaScript keeps."""
     settings = {name: value for name, value in table.items() if name not in COMMON_OPTIONS}
-    if isinstance(sections := settings.get("sections"), dict):
-        # As rows: JavaScript would put the key 2024 first, and the key "auth" would be a secret.
-        rows = [{"name": name, "value": patterns} for name, patterns in sections.items()]
-        settings["sections"] = {"$table": rows}
+    sections = settings.pop("sections") if isinstance(settings.get("sections"), dict) else None
     shown: dict[str, Any] = {"settings": passwords.hide(settings)}
+    if sections is not None:
+        # Names and patterns are no secret. As rows, since JavaScript would put the key 2024 first.
+        rows = [{"name": name, "value": patterns} for name, patterns in sections.items()]
+        shown["settings"]["sections"] = {"$table": rows}
     for kind in COMMON_OPTIONS:
         shown[kind] = [
             {

@@ -12,7 +12,7 @@ from sitemapng.model.options import OptionError
 from sitemapng.model.problems import SitemapError
 from sitemapng.plugins import build_instance
 from sitemapng.providers.database import DatabaseSettings
-from sitemapng.web.admin.configfile import Snapshot, TomlTable
+from sitemapng.web.admin.configfile import TomlTable
 
 
 def require_source(provider: Instance[Any, Any], changes: TomlTable, folder: Path) -> None:
@@ -39,20 +39,22 @@ def require_path(option: str, path: Path | None, *, is_folder: bool | None) -> N
         raise OptionError(option, f"points to {path}, which is not a {kind}")
 
 
-def rival_writer(config: Snapshot, options: TomlTable, others: TomlTable) -> str | None:
-    """The name of the writer among `others` whose file a writer with `options` would write too."""
+def rival_writer(writers: TomlTable, name: str, table: TomlTable, folder: Path) -> str | None:
+    """Another of the `writers` that would write the same file. `table` has the main output."""
 
-    def file_of(own: TomlTable) -> tuple[str, str] | None:
+    def file_of(name: str) -> tuple[str, str] | None:
         try:
-            writer = build_instance("writers", "this", own, config.path.parent)
+            writer = build_instance("writers", name, writers[name], folder)
         except SitemapError:  # A broken writer has its own form.
             return None
-        output = writer.common.output or os.path.expanduser(str(config.table.get("output", "")))
-        name = getattr(writer.plugin, "filename", None)
-        return (os.path.realpath(config.path.parent / output), str(name).lower()) if name else None
+        output = writer.common.output or os.path.expanduser(str(table.get("output", "")))
+        filename = getattr(writer.plugin, "filename", None)
+        return (os.path.realpath(folder / output), str(filename).lower()) if filename else None
 
-    file = file_of(options)
-    return next((name for name, other in others.items() if file and file_of(other) == file), None)
+    file = file_of(name)
+    return next(
+        (other for other in writers if file and other != name and file_of(other) == file), None
+    )
 
 
 def _require_module(option: str, reference: str, folder: Path) -> None:

@@ -46,6 +46,12 @@ def with_settings(old: Snapshot, changes: TomlTable, passwords: Passwords) -> To
         check_paths(config)
         if "ignore_revs" in changes:
             require_path("ignore_revs", config.ignore_revs, is_folder=False)
+        writers = table.get("writers", {}) if "output" in changes else {}
+        for name in writers:
+            if rival := rival_writer(writers, name, settings, old.path.parent):
+                raise OptionError(
+                    "output", f"would give the writers '{name}' and '{rival}' one file"
+                )
         if config.output and config.state_path.resolve().is_relative_to(config.output.resolve()):
             raise OptionError(
                 "output",
@@ -95,17 +101,17 @@ def with_instance(
             "This name cannot be changed, because your changes to single entries are saved "
             "under it."
         )
-    others = {key: own for key, own in instances.items() if create or key != name}
-    if kind == "writers" and (rival := rival_writer(old, options, others)):
+    instances[name] = options
+    if kind == "writers" and (rival := rival_writer(instances, name, old.table, old.path.parent)):
         errors["filename"] = (
             f"The writer '{rival}' writes this file already. Choose another filename or output."
         )
     if errors:
         raise FieldErrors(errors)
-    default = {"sitemap" if name == "xml" else "xml": {"type": "xml"}}
-    if kind == "writers" and not instances and not rival_writer(old, options, default):
-        instances = default
-    instances[name] = options
+    if kind == "writers" and not old.table.get(kind):
+        both = {"sitemap" if name == "xml" else "xml": {"type": "xml"}} | instances
+        if not rival_writer(both, name, old.table, old.path.parent):
+            instances = both
     instances = {new_name if key == name else key: own for key, own in instances.items()}
     instances = EditedTable(instances, {name: new_name})
     return old.table | {kind: _switches_last(kind, instances) if create else instances}
