@@ -1,6 +1,6 @@
 """Lists and tables that say what each item was before an edit, so that it keeps its comments."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from msgspec import Struct, ValidationError, convert
@@ -47,22 +47,25 @@ def new_keys(old: dict[str, Any], new: dict[str, Any]) -> dict[str, str]:
     }
 
 
-def from_form(value: Any, field: str) -> Any:
-    """A form sends the rows of a list under "$list", and those of a table under "$table"."""
+def from_form(value: Any, field: str, restore: Callable[[Any], Any] = lambda value: value) -> Any:
+    """A form sends the rows of a list under "$list", and those of a table under "$table".
+
+    `restore` puts passwords back, but never into a name, where the browser would see them.
+    """
     if not isinstance(value, dict):
-        return value
+        return restore(value)
     if list(value) not in (["$list"], ["$table"]):
-        return {key: from_form(item, f"{field}.{key}") for key, item in value.items()}
+        return {key: from_form(item, f"{field}.{key}", restore) for key, item in value.items()}
     try:
         rows = convert(next(iter(value.values())), list[_Row])
     except ValidationError as error:
         raise FieldErrors({field: f"The rows cannot be read: {error}"}) from None
     if "$list" in value:
-        items = (from_form(row.value, f"{field}[{at}]") for at, row in enumerate(rows))
-        return EditedList(items, (row.was for row in rows))
+        items = (from_form(row.value, f"{field}[{at}]", restore) for at, row in enumerate(rows))
+        return EditedList(items, (restore(row.was) for row in rows))
     names = [row.name for row in rows]
     for at, row in reversed(list(enumerate(rows))):
         if row.name != row.was and names.count(row.name) > 1:
             raise FieldErrors({f"{field}.$name{at}": "Another row has this name already."})
-    table = {row.name: from_form(row.value, f"{field}.{row.name}") for row in rows}
+    table = {row.name: from_form(row.value, f"{field}.{row.name}", restore) for row in rows}
     return EditedTable(table, {row.was: row.name for row in rows if isinstance(row.was, str)})

@@ -143,7 +143,7 @@ def _changed(
             new.pop(name, None)
             continue
         try:
-            new[name] = from_form(passwords.restore(value), name)
+            new[name] = from_form(value, name, passwords.restore)
         except ValueError as error:
             errors[name] = str(error)
             continue
