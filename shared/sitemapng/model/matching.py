@@ -1,68 +1,80 @@
 """Match many rules against many paths. Only the paths that hold a rule's plain text are tried."""
 
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
-from functools import cached_property
-from itertools import accumulate, compress
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, compress, groupby
+from os.path import commonprefix
 
 from msgspec import Struct
 
-_LAST_CHARACTER = "\U0010ffff"
-# Sorting a batch costs as much as searching it for so many texts.
-_WORTH_SORTING = 16
+# This limits the depth of the tree.
+_LONGEST_FRAGMENT = 100
+# Plain text, and the longer ones that start with it.
+_Node = tuple[str, list["_Node"]]
 
 
 class Expression(Struct, frozen=True):
     """A regular expression for the start of a path, and plain text that every match has."""
 
     regex: re.Pattern[str]
-    prefix: str = ""
     fragment: str = ""
 
 
 class Texts:
-    """A batch of paths, prepared once for any number of expressions."""
+    """A batch of paths, prepared once for any number of matchers."""
 
     def __init__(self, texts: Sequence[str]) -> None:
-        self._texts = texts
+        self.each = texts
+        self.joined = "".join(texts)
+        self._ends: list[int] = []
 
-    def winners(self, expressions: Sequence[Expression]) -> dict[int, int]:
-        """For the position of each text that matches, that of the last expression to do so."""
-        found: dict[int, int] = {}
-        by_order = min(len(expressions), len(self._texts)) > _WORTH_SORTING
-        for rank, expression in enumerate(expressions):
-            if rows := self._candidates(expression, by_order):
-                matches = map(expression.regex.match, map(self._texts.__getitem__, rows))
-                found.update(dict.fromkeys(compress(rows, matches), rank))
-        return found
-
-    def _candidates(self, expression: Expression, by_order: bool) -> Sequence[int]:
-        if by_order and len(expression.prefix) > 1:
-            rows, text_of = self._sorted_rows, self._texts.__getitem__
-            start = bisect_left(rows, expression.prefix, key=text_of)
-            return rows[
-                start : bisect_left(rows, expression.prefix + _LAST_CHARACTER, start, key=text_of)
-            ]
-        if expression.fragment in ("", "/"):
-            return range(len(self._texts))
-        rows, position = [], self._joined.find(expression.fragment)
+    def rows_with(self, fragment: str) -> Sequence[int]:
+        """The positions of the texts that may hold it."""
+        if fragment in ("", "/"):
+            return range(len(self.each))
+        ends = self._ends = self._ends or list(accumulate(map(len, self.each)))
+        rows, position = [], self.joined.find(fragment)
         while position >= 0:
-            rows.append(row := bisect_right(self._ends, position))
-            position = self._joined.find(expression.fragment, self._ends[row])
+            rows.append(row := bisect_right(ends, position))
+            position = self.joined.find(fragment, ends[row])
         return rows
 
-    @cached_property
-    def _sorted_rows(self) -> list[int]:
-        return sorted(range(len(self._texts)), key=self._texts.__getitem__)
 
-    @cached_property
-    def _joined(self) -> str:
-        return "".join(self._texts)
+class Matcher:
+    """Expressions in a tree of their plain text. Where `/a` is missing, `/ab` is not sought."""
 
-    @cached_property
-    def _ends(self) -> list[int]:
-        return list(accumulate(map(len, self._texts)))
+    def __init__(self, expressions: Iterable[Expression]) -> None:
+        self._expressions = list(expressions)
+        self._ranks: defaultdict[str, list[int]] = defaultdict(list)
+        for rank, expression in enumerate(self._expressions):
+            self._ranks[expression.fragment[:_LONGEST_FRAGMENT]].append(rank)
+        self._tree = _tree(sorted(self._ranks), 0)
+
+    def winners(self, texts: Texts) -> dict[int, int]:
+        """For the position of each text that matches, that of the last expression to do so."""
+        nodes, joined, ranks = self._tree.copy(), texts.joined, []
+        for fragment, longer in nodes:
+            if fragment in joined:
+                nodes += longer
+                ranks += self._ranks.get(fragment, ())
+        found: dict[int, int] = {}
+        for rank in sorted(ranks):
+            expression = self._expressions[rank]
+            rows = texts.rows_with(expression.fragment)
+            matches = map(expression.regex.match, map(texts.each.__getitem__, rows))
+            found.update(dict.fromkeys(compress(rows, matches), rank))
+        return found
+
+
+def _tree(fragments: list[str], shared: int) -> list[_Node]:
+    """For sorted fragments that agree in their first `shared` characters."""
+    nodes = []
+    for _, group in groupby(fragments, lambda fragment: fragment[: shared + 1]):
+        start = commonprefix(own := list(group))
+        nodes.append((start, _tree([each for each in own if each != start], len(start))))
+    return nodes
 
 
 def with_gaps(pieces: Sequence[str], gap: str) -> str:

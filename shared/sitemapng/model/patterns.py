@@ -7,7 +7,7 @@ from unicodedata import normalize
 from urllib.parse import unquote
 
 from sitemapng.model.limits import MAX_URL_LENGTH
-from sitemapng.model.matching import Expression, Texts, with_gaps
+from sitemapng.model.matching import Expression, Matcher, Texts, with_gaps
 from sitemapng.model.spellings import INDEX, unescaped
 
 # One character of a name: escaped, a class, or plain.
@@ -54,7 +54,7 @@ class Patterns:
         lines = patterns.splitlines() if isinstance(patterns, str) else patterns
         self.lines = [line.strip() for line in lines if line.strip()]
         rules = [line for line in self.lines if not line.startswith("#")]
-        self._expressions = list(map(_expression_for, rules))
+        self._matcher = Matcher(map(_expression_for, rules))
         self._selecting = [None if line[0] == "!" else line for line in rules]
 
     def __bool__(self) -> bool:
@@ -62,7 +62,7 @@ class Patterns:
 
     def select(self, paths: Paths) -> dict[int, str]:
         """The pattern that selects each of the paths, by the path's position."""
-        winners = paths.texts.winners(self._expressions).items()
+        winners = self._matcher.winners(paths.texts).items()
         return {
             paths.row_of(name): line for name, rank in winners if (line := self._selecting[rank])
         }
@@ -132,8 +132,7 @@ def _expression(names: list[str], end: str, *, or_home: bool = False) -> Express
     regex = with_gaps(stretches, "(?:/[^/]*+)") + end
     if or_home:
         regex += r"|/\Z"
-    fragments = plain.split("\0")
-    return Expression(re.compile(regex), fragments[0], max(fragments, key=len))
+    return Expression(re.compile(regex), max(plain.split("\0"), key=len))
 
 
 def _regex_of(token: str) -> str:

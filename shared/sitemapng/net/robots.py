@@ -67,13 +67,13 @@ class Robots:
 
     def forbidden(self, urls: Sequence[str]) -> set[int]:
         """The positions of the URLs that are not to be listed."""
-        return set().union(*(_forbidden(urls, groups) for groups in self._sets))
+        return _forbidden(urls, self._sets)
 
     def allows(self, url: str) -> bool:
-        return not self.forbidden([url])
+        return not _forbidden([url], self._sets)
 
     def allows_our_crawler(self, url: str) -> bool:
-        return not _forbidden([url], {self._ours})
+        return not _forbidden([url], [{self._ours}])
 
     @property
     def crawl_delay(self) -> float:
@@ -88,13 +88,15 @@ class Robots:
         return list(dict.fromkeys(urls))
 
 
-def _forbidden(urls: Sequence[str], groups: set[Group]) -> set[int]:
-    if not urls or not all(group.rules for group in groups):
-        return set()
-    # The rules are those of one origin, so all URLs have it.
-    start = len(origin_of(urls[0]))
-    texts = Texts([decoded(url[start:]) if "%" in url else url[start:] for url in urls])
-    return set.intersection(*(group.forbidden(texts) for group in groups))
+def _forbidden(urls: Sequence[str], sets: list[set[Group]]) -> set[int]:
+    found: set[int] = set()
+    if urls and sets:
+        # The rules are those of one origin, so all URLs have it.
+        start = len(origin_of(urls[0]))
+        paths = Texts([decoded(url[start:]) if "%" in url else url[start:] for url in urls])
+        for groups in sets:
+            found |= set.intersection(*[group.forbidden(paths) for group in groups])
+    return found
 
 
 def text_of_rules(content: bytes) -> str:

@@ -10,7 +10,7 @@ from functools import cached_property
 from math import isfinite
 from urllib.parse import quote, unquote
 
-from sitemapng.model.matching import Expression, Texts, with_gaps
+from sitemapng.model.matching import Expression, Matcher, Texts, with_gaps
 from sitemapng.model.spellings import INDEX, decoded
 
 # Search engines forgive these misspellings, and a missing colon.
@@ -35,14 +35,14 @@ class Group:
 
     def forbidden(self, paths: Texts) -> set[int]:
         """The positions of those `decoded` paths, each with its query, that it may not fetch."""
-        expressions, allows = self._ranked
-        return {row for row, rank in paths.winners(expressions).items() if not allows[rank]}
+        matcher, allows = self._ranked
+        return {row for row, rank in matcher.winners(paths).items() if not allows[rank]}
 
     @cached_property
-    def _ranked(self) -> tuple[list[Expression], list[bool]]:
+    def _ranked(self) -> tuple[Matcher, list[bool]]:
         """The longest rule wins, and of two as long, the one that allows."""
         rules = sorted(self.rules, key=lambda rule: (len(_encoded(rule[0])), rule[1]))
-        return [_expression(pattern) for pattern, _ in rules], [allow for _, allow in rules]
+        return Matcher(_expression(pattern) for pattern, _ in rules), [allow for _, allow in rules]
 
 
 def read_groups(text: str) -> dict[str, Group]:
@@ -77,4 +77,4 @@ def _expression(pattern: str) -> Expression:
     path, mark, query = whole.partition("?")
     pieces = decoded(path.replace("*", "\0") + mark + query.replace("*", "\0")).split("\0")
     regex = with_gaps(list(map(re.escape, pieces)), ".") + r"\Z" * pattern.endswith("$")
-    return Expression(re.compile(regex, re.S), pieces[0], max(pieces, key=len))
+    return Expression(re.compile(regex, re.S), max(pieces, key=len))
