@@ -31,6 +31,8 @@ class Table(Struct, frozen=True):
     """Rows that a provider gives as columns, which spares the pipeline from making them."""
 
     batches: Iterable[Columns]
+    # Whether they are clean entries already.
+    is_clean: bool = False
 
 
 class Context(Struct, frozen=True, kw_only=True):

@@ -40,6 +40,7 @@ from sitemapng.publish.export import Export, Exporter, Target
 from sitemapng.sites import Sites
 from sitemapng.storage.fileset import FileSet
 from sitemapng.storage.run import Run
+from sitemapng.transforms.rules import RulesTransform
 from sitemapng.zensical.merged_config import with_project
 from sitemapng.zensical.project import Project
 
@@ -110,9 +111,7 @@ class Pipeline:
         self, batches: Batches, transforms: Iterable[Instance[Transform, Settings]]
     ) -> Batches:
         for transform in transforms:
-            apply = partial(
-                transform.plugin.apply, chain.from_iterable(map(Batch.entries, batches))
-            )
+            apply = partial(_transformed, transform.plugin, batches)
             batches = self._cleaned(transform, apply, self.sites.main.base, ProviderOptions())
         return batches
 
@@ -202,6 +201,13 @@ class Pipeline:
         )
         with blamed_on(instance.label):
             yield from clean_rows(rows(context), context, options, instance.label)
+
+
+def _transformed(plugin: Transform, batches: Batches, context: Context) -> Iterable[Row] | Table:
+    if type(plugin) is RulesTransform:
+        changed = plugin.apply_to_batches(batches, context)
+        return Table((batch.columns for batch in changed), is_clean=True)
+    return plugin.apply(chain.from_iterable(map(Batch.entries, batches)), context)
 
 
 def _target_of(project: Project, config: Config) -> Target:

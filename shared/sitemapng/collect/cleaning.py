@@ -28,6 +28,9 @@ def clean_rows(
     rows: Iterable[Row] | Table, context: Context, options: ProviderOptions, label: str
 ) -> Iterator[Batch]:
     """Clean the rows of one provider, or what one transform returns."""
+    if isinstance(rows, Table) and rows.is_clean:
+        yield from map(Batch, rows.batches)
+        return
     cleaner = _RowCleaner(context, options)
     # 01/02/2024 waits here for a row such as 13/02/2024 to settle the order.
     waiting: list[Columns] = []

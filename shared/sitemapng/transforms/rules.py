@@ -1,17 +1,19 @@
 """Change entries by the pattern of their URL."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Annotated
 
 from msgspec import Meta
 
 from sitemapng.config import PatternList
-from sitemapng.contracts import Context
+from sitemapng.contracts import Batches, Context
+from sitemapng.model.batch import Batch
 from sitemapng.model.display import for_display
 from sitemapng.model.entry import Entry
 from sitemapng.model.options import OptionError, Settings, check
 from sitemapng.model.patterns import Paths, Patterns
 from sitemapng.model.problems import SitemapError
+from sitemapng.model.reasons import Reason
 from sitemapng.model.spellings import page_of
 from sitemapng.model.urls import UrlError
 from sitemapng.model.values import clean_changefreq, clean_priority, clean_section
@@ -50,16 +52,26 @@ class Rule(Settings, frozen=True, kw_only=True):
         check("priority", clean_priority, self.priority)
         check("changefreq", clean_changefreq, self.changefreq)
 
-    def apply_to(self, entry: Entry, rank: int, transform: str) -> None:
+    def apply_to(self, batch: Batch, rows: Iterable[int], rank: int, transform: str) -> None:
+        """Set clean values. A row with no usable URL is no page, so no rule is about it."""
+        reasons = batch["reason"]
+        if not (rows := [row for row in rows if reasons[row] is not Reason.INVALID]):
+            return
         if self.enabled is not None:
-            entry.enabled = self.enabled
-            if entry.reason is None:
-                entry.detail = None if self.enabled else rule_of(transform)
-        values = {"group": self.section, "priority": self.priority, "changefreq": self.changefreq}
-        for field, value in values.items():
+            enabled, details = batch.writable("enabled"), batch.writable("detail")
+            for row in rows:
+                enabled[row] = self.enabled
+                if reasons[row] is None:
+                    details[row] = None if self.enabled else rule_of(transform)
+        for field, value, clean in (
+            ("group", self.section, clean_section),
+            ("priority", self.priority, clean_priority),
+            ("changefreq", self.changefreq, clean_changefreq),
+        ):
             if value is not None:
-                setattr(entry, field, value)
-                entry.ruled = (entry.ruled or {}) | {field: rank}
+                column, ruled, own = batch.writable(field), batch.writable("ruled"), clean(value)
+                for row in rows:
+                    column[row], ruled[row] = own, (ruled[row] or {}) | {field: rank}
 
 
 class RulesTransform(Settings, frozen=True, kw_only=True):
@@ -75,22 +87,25 @@ class RulesTransform(Settings, frozen=True, kw_only=True):
     ]
 
     def apply(self, entries: Iterator[Entry], context: Context) -> Iterator[Entry]:
+        for batch in self.apply_to_batches(map(Batch.of, batched(entries)), context):
+            yield from batch.entries()
+
+    def apply_to_batches(self, batches: Batches, context: Context) -> Iterator[Batch]:
+        """Clean entries stay clean, so the pipeline need not clean them again."""
         first_rank = list(context.config.transforms).index(context.name) * _RANKS_OF_A_TRANSFORM
         ranked = list(enumerate(sorted(self.rules, key=lambda rule: bool(rule.url)), first_rank))
         patterns = [(rank, rule, Patterns(rule.match)) for rank, rule in ranked if rule.match]
         exact = _ExactRules([(rank, rule) for rank, rule in ranked if rule.url], context)
-        for batch in batched(entries):
+        for batch in batches:
             if patterns:
                 paths = Paths(
-                    context.base.paths_of([entry.url for entry in batch]),
-                    [entry.filename for entry in batch],
+                    context.base.paths_of(batch["url"]), batch.columns.get("filename", ())
                 )
                 for rank, rule, pattern in patterns:
-                    for row in pattern.select(paths):
-                        rule.apply_to(batch[row], rank, context.name)
-            for entry in batch if exact else ():
-                exact.apply_to(entry)
-            yield from batch
+                    rule.apply_to(batch, pattern.select(paths), rank, context.name)
+            if exact:
+                exact.apply_to(batch)
+            yield batch
         exact.report_unmatched()
 
 
@@ -130,12 +145,13 @@ class _ExactRules:
     def __bool__(self) -> bool:
         return bool(self._by_page)
 
-    def apply_to(self, entry: Entry) -> None:
-        for rank, rule in self._by_page.get(page := page_of(entry.url), ()):
-            self._unmatched.pop(page, None)
-            rule.apply_to(entry, rank, self._context.name)
-        if page in self._may_mean:
-            self._ambiguous.add(self._may_mean[page])
+    def apply_to(self, batch: Batch) -> None:
+        for row, page in enumerate(map(page_of, batch["url"])):
+            for rank, rule in self._by_page.get(page, ()):
+                self._unmatched.pop(page, None)
+                rule.apply_to(batch, [row], rank, self._context.name)
+            if page in self._may_mean:
+                self._ambiguous.add(self._may_mean[page])
 
     def report_unmatched(self) -> None:
         """A page can come and go, but one outside every site of the config never comes."""
