@@ -1,23 +1,25 @@
 """Merge the entries of each page into one, whatever order they came in."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from copy import copy
-from operator import itemgetter
+from collections.abc import Callable, Iterator, Sequence
+from itertools import compress
+from operator import itemgetter, ne
+from typing import Any
 
-from msgspec import msgpack
+from msgspec.structs import astuple, replace
 
+from sitemapng.model.batch import BLANK_FIELDS
 from sitemapng.model.entry import Entry
 from sitemapng.model.reasons import Reason
 from sitemapng.model.spellings import identity, serving_rank
 from sitemapng.storage.partitions import keys_of, page_keys
 from sitemapng.storage.run import Run
+from sitemapng.storage.spool import encode
 
-_BLANK = Entry("")
 # These are taken together from one duplicate. Any other field comes from the first that has it.
 _ORIGIN = ("provider", "source", "row")
 _DECIDED = ("url", "lastmod", "dated_by", "group", "own_section", "reason", "detail")
-_FILLED = [name for name in Entry.__struct_fields__ if name not in (*_ORIGIN, *_DECIDED)]
+_FILLED = BLANK_FIELDS.keys() - {*_ORIGIN, *_DECIDED}
 # A host can build a draft or a copy at the address of a page that it publishes.
 _OVERRIDDEN = (Reason.DRAFT, Reason.COPY)
 
@@ -26,26 +28,26 @@ def merge_duplicates(run: Run, providers: Sequence[str]) -> None:
     """The first of `providers` decides where the entries of one page disagree."""
     ranks = {name: rank for rank, name in enumerate(providers)}
 
+    def precedence(entry: Entry) -> tuple[int, int, bytes]:
+        return ranks.get(entry.provider or "", 0), len(entry.url), encode(replace(entry, row=None))
+
     def merge(_: int, entries: list[Entry]) -> list[Entry]:
         pages = defaultdict(list)
         keys = page_keys(keys_of([entry.url for entry in entries], run.base))
         for key, entry in zip(keys, entries, strict=True):
             pages[key].append(entry)
-        return [entry for page in pages.values() for entry in _merge_page(page, ranks)]
+        return [entry for page in pages.values() for entry in _merge_page(page, precedence)]
 
     run.rework(merge, run.partitions_with_duplicates())
 
 
-def _merge_page(entries: list[Entry], ranks: Mapping[str, int]) -> list[Entry]:
+def _merge_page(entries: list[Entry], precedence: Callable[[Entry], Any]) -> list[Entry]:
     if len(entries) == 1:
         return entries
-
-    def precedence(entry: Entry) -> tuple[int, int, bytes]:
-        content = copy(entry)
-        content.row = None
-        return ranks.get(entry.provider or "", 0), len(entry.url), msgpack.encode(content)
-
-    groups = list(_groups(sorted(entries, key=precedence)))
+    entries.sort(key=precedence)
+    if len({entry.url for entry in entries}) == 1:
+        return [merged_entry(entries)]
+    groups = list(_groups(entries))
     merged = [merged_entry(sorted(duplicates, key=precedence)) for duplicates in groups]
     for entry, duplicates in zip(merged, groups, strict=True):
         for other, theirs in zip(merged, groups, strict=True):
@@ -83,31 +85,38 @@ def _are_apart(ours: list[Entry], theirs: list[Entry]) -> bool:
 
 def merged_entry(duplicates: list[Entry]) -> Entry:
     """One entry for a page. Where its duplicates disagree, the first wins."""
-    listing = {each.provider for each in duplicates if each.reason is None}
-
-    def counts(each: Entry) -> bool:
-        overridden = each.reason in _OVERRIDDEN and each.provider in listing
-        return each.reason is None or (each.reason.vetoes and not overridden)
-
-    duplicates = list(filter(counts, duplicates)) or duplicates
-    merged = copy(duplicates[0])
+    duplicates = _counting(duplicates)
+    merged = replace(spelled := duplicates[0])
     for other in duplicates[1:]:
-        for field in _FILLED:
-            if getattr(merged, field) == getattr(_BLANK, field):
+        for field in compress(BLANK_FIELDS, map(ne, astuple(merged), astuple(other))):
+            if field in _FILLED and getattr(merged, field) == BLANK_FIELDS[field]:
                 setattr(merged, field, getattr(other, field))
         if other.reason is not None:
             merged.leave_out(other.reason, other.detail)
-    # A theme compares URLs letter by letter, and a page that was read knows its own spelling.
-    merged.url = max(duplicates, key=lambda each: (each.themed, bool(each.filename))).url
-    newest = max(duplicates, key=lambda each: each.lastmod or "")
-    merged.lastmod, merged.dated_by = newest.lastmod, newest.dated_by
-    sectioned = max(duplicates, key=lambda each: each.own_section)
-    merged.group, merged.own_section = sectioned.group, sectioned.own_section
+        # A theme compares URLs letter by letter, and a page that was read knows its own spelling.
+        if (other.themed, bool(other.filename)) > (spelled.themed, bool(spelled.filename)):
+            spelled, merged.url = other, other.url
+        if (other.lastmod or "") > (merged.lastmod or ""):
+            merged.lastmod, merged.dated_by = other.lastmod, other.dated_by
+        if other.own_section and not merged.own_section:
+            merged.group, merged.own_section = other.group, True
     # A pattern may match only one spelling, and its rule still wins over what any provider gave.
-    ruled = [
-        (rank, field, each) for each in duplicates for field, rank in (each.ruled or {}).items()
-    ]
-    for rank, field, each in sorted(ruled, key=itemgetter(0)):
-        setattr(merged, field, getattr(each, field))
-        merged.ruled = (merged.ruled or {}) | {field: rank}
+    if merged.ruled is not None:
+        ruled = [
+            (rank, field, each) for each in duplicates for field, rank in (each.ruled or {}).items()
+        ]
+        for rank, field, each in sorted(ruled, key=itemgetter(0)):
+            setattr(merged, field, getattr(each, field))
+            merged.ruled = merged.ruled | {field: rank}
     return merged
+
+
+def _counting(duplicates: list[Entry]) -> list[Entry]:
+    """The duplicates that list the page or can keep it out. If none does, all of them."""
+    listing = {each.provider for each in duplicates if each.reason is None}
+    return [
+        each
+        for each in duplicates
+        if each.reason is None
+        or (each.reason.vetoes and not (each.reason in _OVERRIDDEN and each.provider in listing))
+    ] or duplicates
