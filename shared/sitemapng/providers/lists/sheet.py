@@ -26,14 +26,15 @@ class Sheet:
         self._unsaved: defaultdict[int, list[int]] = defaultdict(list)
         self._merged: defaultdict[int, dict[int, int]] = defaultdict(dict)
         self._scan(archive, sheet._worksheet_path)
+        # No option of openpyxl skips empty cells. One in the last column makes 16,384 of them.
+        sheet._get_row = _texts
 
     def rows(self) -> Iterator[list[str]]:
         # Some programs state a wrong size, and rows past it would be lost.
         self._sheet.reset_dimensions()
         # For each column with a merged cell: its first and last row, and its text.
         spans: dict[int, tuple[int, int, str]] = {}
-        for number, values in enumerate(self._sheet.iter_rows(values_only=True), 1):
-            cells = list(map(_text, values))
+        for number, cells in enumerate(map(list, self._sheet.iter_rows(values_only=True)), 1):
             for at in self._unsaved.get(number, ()):
                 _put(cells, at, "#N/A")
             for at, last in self._merged.get(number, {}).items():
@@ -89,6 +90,15 @@ class Sheet:
             self._unsaved[number].append(at)
 
 
+def _texts(cells: list[dict[str, Any]], *_: object) -> list[str]:
+    """A row, with one empty cell for all that are formatted after its last value."""
+    texts: list[str] = []
+    for cell in cells:
+        if cell["value"] is not None:
+            _put(texts, cell["column"] - 1, _text(cell["value"]))
+    return [*texts, ""] if cells and cells[-1]["column"] > len(texts) else texts
+
+
 def _put(cells: list[str], at: int, text: str) -> None:
     cells += [""] * (at + 1 - len(cells))
     cells[at] = text
@@ -98,4 +108,4 @@ def _text(value: object) -> str:
     # A workbook stores a bare day as its midnight.
     if isinstance(value, datetime) and value.time() == time.min:
         return value.date().isoformat()
-    return "" if value is None else str(value)
+    return str(value)
