@@ -7,6 +7,7 @@ from typing import Any
 
 from sitemapng.fields import extensions
 from sitemapng.fields.columns import Cleaning, read_each
+from sitemapng.model.batch import picked
 from sitemapng.model.entry import News, Video
 from sitemapng.model.limits import MAX_IMAGES
 from sitemapng.model.urls import UrlError, resolve_links
@@ -69,19 +70,21 @@ def images(cleaning: Cleaning, name: str, values: Sequence[Any]) -> list[tuple[s
 
 
 def videos(cleaning: Cleaning, name: str, values: Sequence[Any]) -> list[tuple[Video, ...]]:
-    def of_row(row: int, cell: object) -> tuple[Video, ...]:
-        page = cleaning.batch["url"][row]
-        video = partial(extensions.clean_video, page_url=page, read_date=cleaning.read_date)
-        items = cleaning.cell(name, row, cell, extensions.as_list) or ()
-        return tuple(filter(None, (cleaning.cell("video", row, item, video) for item in items)))
+    def read(own: Sequence[Any], rows: Sequence[int]) -> list[Video]:
+        return extensions.clean_videos(own, [pages[row] for row in rows], cleaning.read_dates)
 
-    return [of_row(row, cell) for row, cell in enumerate(values)]
+    lists = cleaning.column(name, values, lambda own: list(map(extensions.as_list, own)), ())
+    pages, rows = cleaning.batch["url"], [row for row, own in enumerate(lists) for _ in own]
+    found = iter(cleaning.items("video", rows, list(chain.from_iterable(lists)), read))
+    return [tuple(filter(None, islice(found, len(own)))) for own in lists]
 
 
 def news(cleaning: Cleaning, name: str, values: Sequence[Any]) -> list[News | None]:
-    story = partial(extensions.clean_news, read_date=cleaning.read_date)
-    pages = enumerate(cleaning.batch.entries())
-    return [cleaning.cell(name, row, values[row], partial(story, page=page)) for row, page in pages]
+    def read(own: Sequence[Any], rows: Sequence[int]) -> list[News]:
+        defaults = {"title": cleaning.batch["title"], "language": cleaning.batch["lang"]}
+        return extensions.clean_news(own, picked(defaults, rows), cleaning.read_dates)
+
+    return cleaning.items(name, range(len(values)), values, read)
 
 
 def _usable_images(cleaning: Cleaning, row: int, hrefs: list[str], page: str) -> tuple[str, ...]:

@@ -14,6 +14,8 @@ from sitemapng.model.values import EMPTY_CELLS, is_empty, with_value
 
 # Reads all of a column's values, or raises for the first bad one.
 ColumnReader = Callable[[Sequence[Any]], list[Any]]
+# The same, given the row of each value too.
+ItemReader = Callable[[Sequence[Any], Sequence[int]], list[Any]]
 # Given the row, the value and the error, returns what takes the value's place, if not the default.
 OnError = Callable[[int, Any, Exception], Any]
 # Given the batch's cleaning, a field's name and its values, returns the clean column.
@@ -54,16 +56,20 @@ class Cleaning:
             column[row] = value
         return column
 
-    def cell(self, name: str, row: int, value: object, reader: Callable[[Any], Any]) -> Any:
-        """One clean value, or None for an empty or a bad one."""
-        try:
-            return reader(value) if filled_rows([value]) else None
-        except (ValueError, AmbiguousDateError) as error:
-            self.unusable(name, row, value, error)
-            return None
+    def items(
+        self, name: str, rows: Sequence[int], values: Sequence[Any], reader: ItemReader
+    ) -> list[Any]:
+        """As `column`, for values whose meaning depends on their row. A row can have several."""
 
-    def read_date(self, value: object) -> Any:
-        return self.read_dates([value])[0]
+        def read(own: Sequence[int]) -> list[Any]:
+            return reader([values[at] for at in own], [rows[at] for at in own])
+
+        def report(at: int, _: object, error: Exception) -> None:
+            self.unusable(name, rows[at], values[at], error)
+
+        filled = filled_rows(values)
+        clean = dict(zip(filled, _read(filled, filled, read, report), strict=True))
+        return list(map(clean.get, range(len(values))))
 
     def unusable(self, name: str, row: int, value: object, error: Exception) -> None:
         if not isinstance(error, AmbiguousDateError):

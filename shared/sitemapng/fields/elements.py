@@ -1,10 +1,12 @@
 """Each field's XML: how a column of clean values is written, and how one `url` is read back."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain, islice
 from typing import Any
 from xml.etree.ElementTree import Element
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from sitemapng.model.entry import News, Video
 
@@ -69,8 +71,9 @@ def _links(sets: Sequence[dict[str, str] | None]) -> Sequence[str]:
     rendered, last, xml = [], None, ""
     for own in sets:
         if own != last:
-            link = '\n\t<xhtml:link rel="alternate" hreflang="%s" href="%s"/>'
-            last, xml = own, "".join(map(link.__mod__, own.items() if own else ()))
+            last, xml = own, ""
+            for code, url in own.items() if own else ():
+                xml += f'\n\t<xhtml:link rel="alternate" hreflang="{code}" href="{url}"/>'
         rendered.append(xml)
     return escaped_urls(rendered)
 
@@ -81,20 +84,28 @@ def _images(lists: Sequence[tuple[str, ...]]) -> Sequence[str]:
     return escaped_urls([f"{start}{between(own)}{end}" if own else "" for own in lists])
 
 
-def _video_element(video: Video) -> str:
-    xml = ""
+def _videos(lists: Sequence[tuple[Video, ...]]) -> Sequence[str]:
     # The struct's fields stand in the order that the schema demands.
-    for field in video.__struct_fields__:
-        tag = "video:" + _VIDEO_TAGS.get(field, field)
-        value = getattr(video, field)
-        for item in value if isinstance(value, tuple) else () if value is None else (value,):
-            text = ("yes" if item else "no") if isinstance(item, bool) else str(item)
-            attribute = ""
-            if field in ("restriction", "platform"):
-                relationship, _, text = text.partition(" ")
-                attribute = f' relationship="{relationship}"'
-            xml += f"<{tag}{attribute}>{escape(text)}</{tag}>"
-    return f"\n\t<video:video>{xml}</video:video>"
+    columns = zip(*map(astuple, chain.from_iterable(lists)), strict=True)
+    parts = [
+        map({value: _video_part(field, value) for value in set(own)}.__getitem__, own)
+        for field, own in zip(Video.__struct_fields__, columns, strict=False)
+    ]
+    videos = map("\n\t<video:video>{}</video:video>".format, map("".join, zip(*parts, strict=True)))
+    return ["".join(islice(videos, len(own))) for own in lists]
+
+
+def _video_part(field: str, value: object) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, tuple):
+        return "".join([_video_part(field, item) for item in value])
+    tag, attribute = _VIDEO_TAGS.get(field, field), ""
+    text = ("yes" if value else "no") if isinstance(value, bool) else str(value)
+    if field in ("restriction", "platform"):
+        relationship, _, text = text.partition(" ")
+        attribute = f' relationship="{relationship}"'
+    return f"<video:{tag}{attribute}>{escape(text)}</video:{tag}>"
 
 
 def _news_element(news: News) -> str:
@@ -146,11 +157,7 @@ def _news_of(url: Element) -> dict[str, Any]:
 LASTMOD = Xml(_dates, lambda url: value_of(url, "lastmod"))
 ALTERNATES = Xml(_links, alternates_of, ("xhtml", "http://www.w3.org/1999/xhtml"))
 IMAGES = Xml(_images, images_of, ("image", "http://www.google.com/schemas/sitemap-image/1.1"))
-VIDEOS = Xml(
-    lambda lists: ["".join(map(_video_element, own)) for own in lists],
-    videos_of,
-    ("video", "http://www.google.com/schemas/sitemap-video/1.1"),
-)
+VIDEOS = Xml(_videos, videos_of, ("video", "http://www.google.com/schemas/sitemap-video/1.1"))
 NEWS = Xml(
     lambda stories: [_news_element(story) if story else "" for story in stories],
     _news_of,

@@ -1,21 +1,24 @@
 """Read alternates, videos and news from page metadata or a row."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import chain, repeat
 from typing import Any, TypeVar
 
 import msgspec
 
+from sitemapng.fields.columns import ColumnReader
 from sitemapng.model import limits
-from sitemapng.model.entry import Entry, News, Video
+from sitemapng.model.entry import News, Video
 from sitemapng.model.languages import clean_language
 from sitemapng.model.problems import suggest
-from sitemapng.model.urls import BaseUrl, UrlError, resolve_link
+from sitemapng.model.urls import BaseUrl, UrlError, resolve_links
 from sitemapng.model.values import PLACEHOLDERS, clean_bool, clean_count, clean_number, clean_text
 
 _Struct = TypeVar("_Struct", Video, News)
-Reader = Callable[[Any], Any]
+# Cleans the values that some tables have for one key. It gets them by their table's position.
+_KeyReader = Callable[[dict[int, Any]], Iterable[Any]]
 
 # The names that the XML has, and short ones.
 _SYNONYMS = {
@@ -92,84 +95,111 @@ def clean_alternates(cells: Sequence[object], base: BaseUrl) -> list[dict[str, s
     ]
 
 
-def clean_video(value: object, page_url: str, read_date: Reader) -> Video:
-    def link(href: object) -> str:
-        return resolve_link(page_url, _url_text(href))
+def clean_videos(
+    values: Sequence[object], pages: Sequence[str], read_dates: ColumnReader
+) -> list[Video]:
+    """Each value is a video on the page at the same position."""
 
-    readers: dict[str, Reader] = {
-        "thumbnail_url": link,
-        "title": lambda text: _shortened(text, limits.MAX_VIDEO_TITLE),
-        "description": lambda text: _shortened(text, limits.MAX_VIDEO_DESCRIPTION),
-        "content_url": link,
-        "player_url": link,
-        "duration": _duration,
-        "expiration_date": read_date,
-        "rating": lambda number: clean_number(number, 5),
-        "view_count": clean_count,
-        "publication_date": read_date,
-        "tags": _tags,
-        "family_friendly": clean_bool,
-        "restriction": _countries,
-        "requires_subscription": clean_bool,
-        "uploader": lambda text: _shortened(text, limits.MAX_VIDEO_UPLOADER),
-        "platform": _platforms,
-        "live": clean_bool,
+    def links(hrefs: dict[int, Any]) -> list[str | UrlError]:
+        if not all(map(isinstance, hrefs.values(), repeat(str))):
+            raise ValueError("must be text")
+        urls = resolve_links([pages[at] for at in hrefs], list(hrefs.values()))
+        for url in urls:
+            if isinstance(url, UrlError):
+                raise url
+        return urls
+
+    def dates(own: dict[int, Any]) -> list[str]:
+        return read_dates(list(own.values()))
+
+    readers: dict[str, _KeyReader] = {
+        "thumbnail_url": links,
+        "title": _each(_shortened, limits.MAX_VIDEO_TITLE),
+        "description": _each(_shortened, limits.MAX_VIDEO_DESCRIPTION),
+        "content_url": links,
+        "player_url": links,
+        "duration": _each(_duration),
+        "expiration_date": dates,
+        "rating": _each(clean_number, 5),
+        "view_count": _each(clean_count),
+        "publication_date": dates,
+        "tags": _each(_tags),
+        "family_friendly": _each(clean_bool),
+        "restriction": _each(_countries),
+        "requires_subscription": _each(clean_bool),
+        "uploader": _each(_shortened, limits.MAX_VIDEO_UPLOADER),
+        "platform": _each(_platforms),
+        "live": _each(clean_bool),
     }
-    video = _build(Video, value, readers, {})
-    if not (video.content_url or video.player_url):
-        raise ValueError("needs 'content_url' or 'player_url'")
-    if page_url in (video.content_url, video.player_url):
-        raise ValueError("gives the page's own URL as the URL of the video")
-    return video
+    videos = _build(Video, values, readers, {})
+    for video, page in zip(videos, pages, strict=True):
+        if not (video.content_url or video.player_url):
+            raise ValueError("needs 'content_url' or 'player_url'")
+        if page in (video.content_url, video.player_url):
+            raise ValueError("gives the page's own URL as the URL of the video")
+    return videos
 
 
-def clean_news(value: object, page: Entry, read_date: Reader) -> News:
-    readers: dict[str, Reader] = {
-        "publication": clean_text,
-        "language": _news_language,
-        "date": read_date,
-        "title": clean_text,
+def clean_news(
+    values: Sequence[object], defaults: Mapping[str, Sequence[Any]], read_dates: ColumnReader
+) -> list[News]:
+    readers: dict[str, _KeyReader] = {
+        "publication": _each(clean_text),
+        "language": _each(_news_language),
+        "date": lambda own: read_dates(list(own.values())),
+        "title": _each(clean_text),
     }
-    return _build(News, decoded(value), readers, {"title": page.title, "language": page.lang})
+    return _build(News, list(map(decoded, values)), readers, defaults)
+
+
+def _each(reader: Callable[..., Any], *limit: int) -> _KeyReader:
+    return lambda own: list(map(reader, own.values(), *map(repeat, limit)))
 
 
 def _build(
-    kind: type[_Struct], value: object, readers: Mapping[str, Reader], defaults: dict[str, Any]
-) -> _Struct:
-    if isinstance(value, kind):
-        value = msgspec.structs.asdict(value)
-    if not isinstance(value, Mapping):
-        raise ValueError("is not a table of names and values")
-    given = dict(defaults)
-    for key, item in value.items():
+    kind: type[_Struct],
+    values: Sequence[object],
+    readers: Mapping[str, _KeyReader],
+    defaults: Mapping[str, Sequence[Any]],
+) -> list[_Struct]:
+    given = {name: dict(enumerate(column)) for name, column in defaults.items()}
+
+    @cache
+    def column_for(key: object) -> dict[int, Any]:
         name = str(key).lower()
         name = name if name in readers else _SYNONYMS.get(name, name)
         if name not in readers:
             raise ValueError(f"has the unknown key '{key}'. {suggest(key, readers)}")
-        given[name] = item
-    fields = {
-        name: _part(f"'{name}'", readers[name], item)
-        for name, item in given.items()
-        if item not in (None, "")
-    }
-    for field in msgspec.structs.fields(kind):
-        if field.required and not fields.get(field.name):
-            raise ValueError(f"needs '{field.name}'")
-    return kind(**fields)
+        return given.setdefault(name, {})
+
+    for at, value in enumerate(values):
+        table = msgspec.structs.asdict(value) if isinstance(value, kind) else value
+        if not isinstance(table, Mapping):
+            raise ValueError("is not a table of names and values")
+        for key, item in table.items():
+            column_for(key)[at] = item
+    tables: list[dict[str, Any]] = [{} for _ in values]
+    for name, column in given.items():
+        if filled := {at: item for at, item in column.items() if item not in (None, "")}:
+            for at, clean in zip(filled, _part(f"'{name}'", readers[name], filled), strict=True):
+                tables[at][name] = clean
+    for name in _required(kind):
+        if not all(map(dict.get, tables, repeat(name))):
+            raise ValueError(f"needs '{name}'")
+    return [kind(**table) for table in tables]
 
 
-def _part(name: str, reader: Reader, value: object) -> Any:
+@cache
+def _required(kind: type[msgspec.Struct]) -> list[str]:
+    return [field.name for field in msgspec.structs.fields(kind) if field.required]
+
+
+def _part(name: str, reader: Callable[[Any], Any], value: object) -> Any:
     try:
         return reader(value)
     except ValueError as error:
         cause = f": {error}" if isinstance(error, UrlError) else f", which {error}"
         raise ValueError(f"has a bad {name}{cause}") from None
-
-
-def _url_text(value: object) -> str:
-    if not isinstance(value, str):
-        raise ValueError("must be text")
-    return value
 
 
 def _tags(value: object) -> tuple[str, ...]:
