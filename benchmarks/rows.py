@@ -49,6 +49,18 @@ def with_alternates(number: int, _: datetime) -> Row:
     return {"url": urls[LANGUAGES[number % 5]], "alternates": json.dumps(urls)}
 
 
+def with_video(number: int, moment: datetime) -> Row:
+    video = {
+        "title": f"Baking loaf {number}",
+        "description": f"How we knead, prove & bake loaf {number}.",
+        "thumbnail_url": f"/v/{number}.jpg",
+        "content_url": f"{BASE}/v/{number}.mp4",
+        "duration": number % 900 + 30,
+        "publication_date": f"{moment:%F}",
+    }
+    return {"videos": json.dumps([video])}
+
+
 def mixed(number: int, moment: datetime) -> Row:
     """Several of the costs at once, with gaps and duplicates."""
     return {
@@ -84,6 +96,9 @@ CASES = {
     "ids": Case(lambda n, _: {"id": n + 1}),
     "ids in 5 languages": Case(translated),
     "3 images": Case(lambda n, _: {"images": ",".join(f"/i/{n}-{at}.jpg" for at in range(3))}),
+    "5 alternates": Case(with_alternates),
+    "a video": Case(with_video),
+    "from two providers": Case(config='providers.again = { type = "list", path = "rows.csv" }'),
     "50 excludes": Case(config=f"exclude = {json.dumps(EXCLUDES)}"),
     "20 sections": Case(config=SECTIONS),
     "20 rules": Case(config=f'transforms.tune = {{ type = "rules", rules = [{RULES}] }}'),
@@ -150,8 +165,10 @@ def main() -> None:
             wall = median(own.wall for own, _ in pairs) / ROWS * 1e6
             cpu = median(own.cpu for own, _ in pairs) / ROWS * 1e6
             ratio = median(own.wall / other.wall for own, other in pairs)
+            cpu_ratio = median(own.cpu / other.cpu for own, other in pairs)
             print(
-                f"  {label:22}{wall:5.1f} wall {cpu:5.1f} CPU {ratio:4.1f} times a clean row",
+                f"  {label:22}{wall:5.1f} wall, {ratio:4.1f} times a clean row;"
+                f"{cpu:5.1f} CPU, {cpu_ratio:4.1f} times",
                 flush=True,
             )
         print("Memory: one run of each")

@@ -92,7 +92,7 @@ class Translations:
         with closing(_spooled(map(_stated_by, entries), _Set)) as stated:
             for partition in stated.counts:
                 sets = stated.load(partition)
-                claims = {(own.family, own.url, "") for own in sets}
+                claims = {(s.family, s.url, "") for s in sets if s.url not in s.versions.values()}
                 claims.update(
                     (own.family, url, code) for own in sets for code, url in own.versions.items()
                 )
@@ -118,14 +118,15 @@ class Translations:
                     yield from (_Claim(family, min(own).url, code) for code in codes)
 
     def _sets(self, standing: Spool[int, _Claim]) -> Iterator[_Set]:
-        with closing(standing):
-            claims = (claim for partition in standing.counts for claim in standing.load(partition))
-            joined = _spooled((_Claim(self._root(c.family), c.url, c.code) for c in claims), _Claim)
-        with closing(joined):
-            for partition in sorted(joined.counts):
+        joined = self._parents
+        claims = (c for at in set(partitions_of(joined)) for c in standing.load(at))
+        moving = (_Claim(self._root(c.family), c.url, c.code) for c in claims if c.family in joined)
+        with closing(standing), closing(_spooled(moving, _Claim)) as moved:
+            for partition in sorted({*standing.counts, *moved.counts}):
                 families = defaultdict(list)
-                for claim in joined.load(partition):
-                    families[claim.family].append((claim.code, claim.url))
+                for claim in standing.load(partition) + moved.load(partition):
+                    if claim.family not in joined:
+                        families[claim.family].append((claim.code, claim.url))
                 for family, versions in sorted(families.items()):
                     _, is_key, key = family.rpartition("\n")
                     name = f"the id '{for_display(key)}'" if is_key else "one page"
