@@ -7,6 +7,7 @@ import random
 import re
 import sqlite3
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -17,8 +18,11 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from openpyxl import Workbook
+
 from benchmarks import common
 from benchmarks.common import BASE, BIN, RUNS, Cost
+from sitemapng.net.robots import Robots
 
 ROWS = int(os.environ.get("ROWS", "300000"))
 LANGUAGES = ("en", "de", "fr", "es", "it")
@@ -33,6 +37,8 @@ class Case:
     robots: str = ""
     rows: int = ROWS
     source: str = "csv"
+    # The case that it is compared with.
+    beside: str = "clean"
 
 
 def path(number: int) -> str:
@@ -106,6 +112,8 @@ CASES = {
     "a mix": Case(mixed),
     "a mix, from SQLite": Case(mixed, source="sql"),
     "a mix, from Python": Case(mixed, source="python"),
+    "a workbook": Case(rows=ROWS // 10, source="xlsx"),
+    "with formatted cells": Case(rows=ROWS // 10, source="formatted xlsx", beside="a workbook"),
 }
 LARGE_CASES = {
     "ids": Case(CASES["ids"].row, rows=1_000_000),
@@ -114,6 +122,8 @@ LARGE_CASES = {
 }
 PROVIDERS = {
     "csv": 'type = "list", path = "rows.csv"',
+    "xlsx": 'type = "list", path = "rows.xlsx"',
+    "formatted xlsx": 'type = "list", path = "rows.xlsx"',
     "sql": 'type = "sql", url = "sqlite:///rows.db", query = "select * from rows"',
     "python": 'type = "python", callable = "rows:read"',
 }
@@ -133,6 +143,13 @@ def prepare(folder: Path, case: Case) -> None:
         with closing(sqlite3.connect(folder / "rows.db")) as database, database:
             database.execute(f"create table rows ({', '.join(names)})")
             database.executemany(f"insert into rows values ({', '.join('?' * len(names))})", values)
+    elif case.source.endswith("xlsx"):
+        sheet = (book := Workbook()).active
+        for number, row in enumerate([names, *values], 1):
+            sheet.append(row)
+            if case.source == "formatted xlsx":
+                sheet[f"XFD{number}"].number_format = "@"
+        book.save(folder / "rows.xlsx")
     else:
         with (folder / "rows.csv").open("w", encoding="utf-8", newline="") as stream:
             csv.writer(stream).writerow(names)
@@ -152,25 +169,34 @@ def dump(folder: Path, case: Case) -> Cost:
     return cost
 
 
+def one_url_at_a_time() -> float:
+    """The CPU seconds for each, as a scan, a crawl and `check` ask."""
+    robots = Robots(CASES["200 robots.txt rules"].robots.encode())
+    urls = [row["url"] for row in rows_of(CASES["clean"])]
+    start = time.process_time()
+    list(map(robots.allows, urls))
+    return (time.process_time() - start) / ROWS
+
+
 def main() -> None:
     wanted = re.compile(os.environ.get("CASES", "")).search
     with TemporaryDirectory() as name:
         print(f"Rows: {ROWS:,} shuffled rows of CSV, in microseconds for each")
-        clean = common.fresh(Path(name, "clean"))
-        prepare(clean, CASES["clean"])
         for label in filter(wanted, CASES):
             prepare(folder := common.fresh(Path(name, "case")), case := CASES[label])
-            # In turns with the clean rows, so that a slow spell hits both alike.
-            pairs = [(dump(folder, case), dump(clean, CASES["clean"])) for _ in range(RUNS)]
-            wall = median(own.wall for own, _ in pairs) / ROWS * 1e6
-            cpu = median(own.cpu for own, _ in pairs) / ROWS * 1e6
-            ratio = median(own.wall / other.wall for own, other in pairs)
-            cpu_ratio = median(own.cpu / other.cpu for own, other in pairs)
-            print(
-                f"  {label:22}{wall:5.1f} wall, {ratio:4.1f} times a clean row;"
-                f"{cpu:5.1f} CPU, {cpu_ratio:4.1f} times",
-                flush=True,
-            )
+            if not (plain := Path(name, case.beside)).exists():
+                prepare(common.fresh(plain), CASES[case.beside])
+            # In turns with the plain rows, so that a slow spell hits both alike.
+            pairs = [(dump(folder, case), dump(plain, CASES[case.beside])) for _ in range(RUNS)]
+            scale, figures = CASES[case.beside].rows / case.rows, ""
+            for clock in ("wall", "cpu"):
+                times = [(getattr(own, clock), getattr(other, clock)) for own, other in pairs]
+                each = median(own for own, _ in times) / case.rows * 1e6
+                ratio = median(own / other for own, other in times) * scale
+                figures += f"{each:6.1f} {clock} ({ratio:4.1f} times)"
+            print(f"  {label:22}{figures} beside '{case.beside}'", flush=True)
+        if wanted(label := "one URL, 200 rules"):
+            print(f"  {label:22}{one_url_at_a_time() * 1e6:6.1f} cpu", flush=True)
         print("Memory: one run of each")
         for label in filter(wanted, LARGE_CASES):
             prepare(folder := common.fresh(Path(name, "case")), case := LARGE_CASES[label])

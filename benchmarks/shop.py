@@ -17,6 +17,7 @@ output = "out"
 exclude = ["/cart/", "drafts/", "*.pdf", "*-sample-*", "/cat7/"]
 providers.shop = {{ type = "list", path = "shop.csv" }}
 """
+IDLE_RULE = 'transforms.tune = { type = "rules", rules = [{ match = "/none/", priority = 1 }] }'
 ROBOTS = (
     "User-agent: *\nDisallow: /account/\nDisallow: /search/\nDisallow: /*?\nDisallow: /cat11/\n"
 )
@@ -44,6 +45,7 @@ def main() -> None:
         folder = Path(name)
         expected = write_shop(folder / "shop.csv")
         (folder / "sitemapng.toml").write_text(CONFIG)
+        (folder / "ruled.toml").write_text(CONFIG + IDLE_RULE)
 
         def run(*command: object) -> Cost:
             out = common.fresh(folder / "out")
@@ -58,4 +60,8 @@ def main() -> None:
             "npm sitemap": partial(run, "node", npm, "shop.csv", "out", BASE),
             "next-sitemap": partial(run, "node", next_sitemap, "shop.csv", "out", BASE),
         }
-        common.print_speedups(common.race(contestants))
+        ruled = partial(run, BIN / "sitemapng", "dump", "--config", "ruled.toml")
+        costs = common.race(contestants | {"sitemapng, with a rule": ruled})
+        more = costs.pop("sitemapng, with a rule").cpu / costs["sitemapng"].cpu - 1
+        common.print_speedups(costs)
+        print(f"  A rule that matches nothing costs {more:.0%} more CPU time")

@@ -72,7 +72,7 @@ def _tree(fragments: list[str], shared: int) -> list[_Node]:
     """For sorted fragments that agree in their first `shared` characters."""
     nodes = []
     for _, group in groupby(fragments, lambda fragment: fragment[: shared + 1]):
-        start = commonprefix(own := list(group))
+        start = commonprefix(own := list(group))  # noqa: RUF071 (by characters, not by folders)
         nodes.append((start, _tree([each for each in own if each != start], len(start))))
     return nodes
 
