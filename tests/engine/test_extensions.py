@@ -95,3 +95,18 @@ def test_recent_news_has_files_of_its_own_which_go_when_empty(tmp_path):
     assert b"news:" not in (out / "sitemap.news.xml").read_bytes()
     dump(tmp_path, rows, NOW.replace(month=6))
     assert list(snapshot(out)) == ["sitemap.xml"]
+
+
+def test_a_bad_video_among_many_goes_alone_and_the_others_keep_their_pages(tmp_path):
+    def videos(number):
+        own = VIDEO | {"title": f"No. {number}", "content_url": "v.mp4"}
+        return [own | {"duration": 0}] * (number == 70) + [own] * (number % 3)
+
+    (warning,) = dump(tmp_path, [{"url": f"/{n}/", "videos": videos(n)} for n in range(90)])
+    assert "row 71: video has a bad 'duration'" in warning
+    elements = url_elements(tmp_path / "out/sitemap.xml")
+    for n in range(90):
+        assert [
+            [video.findtext(f"video:{tag}", None, NS) for tag in ("title", "content_loc")]
+            for video in elements[f"{BASE}{n}/"].iterfind("video:video", NS)
+        ] == [[f"No. {n}", f"{BASE}{n}/v.mp4"]] * (n % 3)

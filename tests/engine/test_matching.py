@@ -95,3 +95,13 @@ def test_robots_txt_is_read_as_another_parser_reads_it(seed):
             or not (bars_everything or other.can_fetch(url, "anyone"))
         }
         assert Robots(text.encode()).forbidden(urls) == expected, text
+
+
+def test_rules_that_start_alike_are_each_found_in_a_single_url():
+    rules = [
+        f"{'Allow' if length % 2 else 'Disallow'}: /{'a' * length}" for length in range(1, 600)
+    ]
+    robots = Robots("\n".join(["User-agent: *", *rules, "Disallow: /*?ab="]).encode())
+    for length in (1, 2, 99, 100, 101, 598, 599):
+        assert robots.allows(f"{BASE}{'a' * length}b") == bool(length % 2)
+    assert [robots.allows(f"{BASE}b?{name}=1") for name in ("a", "ab")] == [True, False]

@@ -183,3 +183,17 @@ def test_a_rule_wins_over_a_provider_that_spells_the_page_differently(tmp_path, 
     assert parts(tmp_path / "out/sitemap.xml") == ["sitemap.ruled.xml.gz"]
     (element,) = url_elements(tmp_path / "out/sitemap.xml").values()
     assert [child.text for child in element] == [BASE + "p/a/", "0.9"]
+
+
+def test_a_rule_sets_clean_values_and_leaves_a_row_with_no_url_alone(tmp_path):
+    rules = [
+        {"match": "*", "enabled": False},
+        {"match": "/a", "enabled": True, "priority": 0.12345, "changefreq": "Daily "},
+        {"url": "/a", "section": "Rye Bread"},
+    ]
+    transforms = {"tune": {"type": "rules", "rules": rules}}
+    with pipeline(tmp_path, ["/a", "/b", "mailto:me"], transforms=transforms).collect() as run:
+        (entry,) = run.entries()
+        assert (entry.priority, entry.changefreq, entry.group) == (0.123, "daily", "rye-bread")
+        reasons = {entry.url: entry.reason for entry in run.left_out_entries()}
+    assert reasons == {BASE + "b": "excluded", "mailto:me": "invalid"}

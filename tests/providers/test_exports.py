@@ -1,11 +1,13 @@
 """Lists as other programs export them: workbooks, crawls and search consoles."""
 
 from datetime import date, datetime
+from zipfile import ZipFile
 
 import pytest
-from openpyxl import Workbook
+from openpyxl import Workbook, load_workbook
 
 from sitemapng import SitemapError
+from sitemapng.providers.lists.sheet import Sheet
 from support import BASE, dates, dump, pipeline, sitemapng, urls, write_files
 
 HEADER = ["URL", "Last modified", "ID", "Enabled"]
@@ -146,3 +148,16 @@ def test_a_json_array_can_stand_on_one_long_line(tmp_path):
     )
     assert read(tmp_path, "list.json") == []
     assert len(urls(tmp_path / "out/sitemap.xml")) == 5000
+
+
+def test_formatted_empty_cells_do_not_widen_a_workbooks_rows(tmp_path):
+    book = Workbook()
+    for number, row in enumerate([HEADER, ["/a", None, None, False], [], ["/b,2024-05-01"]], 1):
+        book.active.append(row)
+        book.active[f"XFD{number}"].number_format = "@"
+    book.save(tmp_path / "list.xlsx")
+    assert read(tmp_path, "list.xlsx") == []
+    assert urls(tmp_path / "out/sitemap.xml") == [BASE + "b,2024-05-01"]
+    with (tmp_path / "list.xlsx").open("rb") as file:
+        sheet = Sheet(load_workbook(file, read_only=True).active, ZipFile(file))
+        assert list(map(len, sheet.rows())) == [5, 5, 1, 2]

@@ -118,6 +118,7 @@ class Translations:
                     yield from (_Claim(family, min(own).url, code) for code in codes)
 
     def _sets(self, standing: Spool[int, _Claim]) -> Iterator[_Set]:
+        # Only the claims of a family that has joined another must move to its partition.
         joined = self._parents
         claims = (c for at in set(partitions_of(joined)) for c in standing.load(at))
         moving = (_Claim(self._root(c.family), c.url, c.code) for c in claims if c.family in joined)

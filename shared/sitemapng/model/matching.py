@@ -54,7 +54,8 @@ class Matcher:
 
     def winners(self, texts: Texts) -> dict[int, int]:
         """For the position of each text that matches, that of the last expression to do so."""
-        nodes, joined, ranks = self._tree.copy(), texts.joined, []
+        ranks: list[int] = []
+        nodes, joined = self._tree.copy(), texts.joined
         for fragment, longer in nodes:
             if fragment in joined:
                 nodes += longer

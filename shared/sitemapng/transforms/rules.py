@@ -55,7 +55,7 @@ class Rule(Settings, frozen=True, kw_only=True):
     def apply_to(self, batch: Batch, rows: Iterable[int], rank: int, transform: str) -> None:
         """Set clean values. A row with no usable URL is no page, so no rule is about it."""
         reasons = batch["reason"]
-        if not (rows := [row for row in rows if reasons[row] is not Reason.INVALID]):
+        if not (rows := [row for row in rows if reasons[row] != Reason.INVALID]):
             return
         if self.enabled is not None:
             enabled, details = batch.writable("enabled"), batch.writable("detail")
