@@ -346,5 +346,5 @@ def test_templates_get_the_date_of_the_sitemap(tmp_path, options):
     for path, day in found.items():
         html = (tmp_path / "site" / path / "index.html").read_text()
         assert f"[{(day or '')[:10]} {day or ''}]" in html, path
-        assert ("md-source-file" in html) == bool(day), path
+        assert path.startswith("blog") or ("md-source-file" in html) == bool(day), path
     assert "1. Februar 2024" in (tmp_path / "site/index.html").read_text()

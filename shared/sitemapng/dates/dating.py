@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 # Pages are compared with their sources in groups, since each group costs a search and some fetches.
 _PAGES_AT_ONCE = 5_000
-_SOURCE_FIELDS = ("source_path", "includes", "source_patterns", "article", "shows")
+_SOURCE_FIELDS = ("source_path", "built_path", "includes", "source_patterns", "article", "shows")
 
 
 class Dating:
@@ -115,10 +115,10 @@ class Dating:
                 progress(done := done + len(entries))
 
     def _read_history(self, entries: list[Entry], pages: "PageHistory") -> None:
-        if scanned := [entry for entry in entries if entry.generated and entry.reason is None]:
+        if built := [e for e in entries if e.built_path and not (e.source_path or e.reason)]:
             from sitemapng.dates.generated_pages import check_stated_dates
 
-            check_stated_dates(scanned, pages, self._head_start.result(), self._clock)
+            check_stated_dates(built, pages, self._head_start.result(), self._clock)
         # With a ledger, git may have to explain a change to a page that states its date.
         pages.read(entry for entry in entries if self._ledger or not entry.states_its_date)
         for entry in entries:

@@ -35,7 +35,7 @@ def check_stated_dates(
         entry
         for entry in entries
         if entry.lastmod
-        and (repository := history.readable_repository(path := entry.source_path or ""))
+        and (repository := history.readable_repository(path := entry.built_path or ""))
         and _is_near(entry.lastmod, (*moments(repository), os.path.getmtime(path)))
     ]
     pages.read(suspects)

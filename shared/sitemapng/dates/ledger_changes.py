@@ -71,12 +71,12 @@ class LedgerChanges:
         return self._history.last_change(source.path for source in self._pages.page(entry).sources)
 
     def _describe_sources(self, entry: Entry, new: Record) -> None:
-        own = self._pages.page(entry).own_path if entry.generated else entry.source_path
+        own = entry.source_path or self._pages.page(entry).own_path
         new.source = own and self._file_hash(own)
         if tracked := set(filter(self._history.tracked, (*entry.includes, *entry.named_sources))):
             hashes = sorted(filter(None, map(self._file_hash, tracked)))
             new.includes = _digest(" ".join(hashes).encode())
-        if repository := self._history.readable_repository(entry.source_path):
+        if repository := self._history.readable_repository(entry.nearest_path):
             new.head = repository.head.sha[:_COMMIT_LENGTH]
 
     def _without_content(self, entry: Entry, record: Record) -> Record:
@@ -141,7 +141,7 @@ class LedgerChanges:
         earlier = DatedCommit(old.date or "", "", old.commit or "")
         now = DatedCommit(self._clock.stamp, "", "")
         cause = min(self._cause(entry, old, new) or now, now)
-        repository = self._history.readable_repository(entry.source_path)
+        repository = self._history.readable_repository(entry.nearest_path)
         # A date never goes back, unless an older version of the site is being built.
         if earlier.date > cause.date and not (repository and earlier.date > repository.head.date):
             cause = earlier
@@ -164,7 +164,7 @@ class LedgerChanges:
                 or (dated.date and new.source != old.source)
             ):
                 return dated
-        repository = self._history.readable_repository(entry.source_path)
+        repository = self._history.readable_repository(entry.nearest_path)
         return repository.outside_change(old.head) if repository else None
 
     def _is_uncommitted(self, entry: Entry) -> bool:

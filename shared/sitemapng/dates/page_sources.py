@@ -112,22 +112,22 @@ class SourceFinder:
     def _home(self, page: Page) -> Repository | None:
         """A generated page's file can lie in a temporary folder."""
         history = self._history
-        own = history.readable_repository(page.entry.source_path)
+        own = history.readable_repository(page.entry.nearest_path)
         return own or history.readable_repository(f"{self._project}/-")
 
     def _read(self, page: Page) -> set[Run]:
         """Find its own file. Return the runs of its words that its known sources lack."""
         entry, tracked = page.entry, self._history.tracked
-        if tracked(entry.source_path) and not entry.generated:
+        if tracked(entry.source_path):
             page.own_path = entry.source_path
             # A listing has the dates of what it shows, and a post is written in its own file.
-            if entry.shows or entry.scanned or page.created:
+            if entry.shows or page.created:
                 return set()
         if entry.shows or not (home := self._home(page)):
             return set()
         if not page.article:
-            if entry.generated and entry.filename and entry.source_path:
-                page.own_path = self._search(home).original_of(entry.filename, entry.source_path)
+            if entry.built_path and entry.filename and not page.own_path:
+                page.own_path = self._search(home).original_of(entry.filename, entry.built_path)
             return set()
         text = PageText(page.article)
         page.own_path = page.own_path or self._search(home).file_of(entry.filename or "", text)
@@ -154,8 +154,8 @@ class SourceFinder:
             counts = Counter(chain.from_iterable(words))
             for source, own_words in zip(page.sources, words, strict=True):
                 source.own_words = {word for word in own_words if counts[word] == 1}
-        if not page.sources and entry.source_path and (built := tracked(entry.source_path)):
-            page.sources.append(Source(entry.source_path, built, is_own=True))
+        if not page.sources and entry.built_path and (built := tracked(entry.built_path)):
+            page.sources.append(Source(entry.built_path, built, is_own=True))
             page.sources[0].is_build = True
 
     def _part_shown(self, page: Page, path: str) -> Part | None:

@@ -100,16 +100,20 @@ class Entry(Struct, array_like=True, omit_defaults=True, gc=False):
     named_sources: tuple[str, ...] = ()
     # The HTML of the author's part, until the page is dated.
     article: str | None = None
-    # A scan found it, so `source_path` is the page's own file. A generator may have written that.
-    scanned: bool = False
-    generated: bool = False
+    # The file that a scan found, if a generator wrote that. Its source is still to be found.
+    built_path: str | None = None
     # A hash of the content with its line numbers, by which ledgers of format 2 know the page.
     numbered_hash: str | None = None
 
     @property
+    def nearest_path(self) -> str | None:
+        """A file that lies in the page's repository, if it has one."""
+        return self.source_path or self.built_path
+
+    @property
     def source_paths(self) -> tuple[str, ...]:
         """The files that are known to be its sources, before any search."""
-        return (*filter(None, [self.source_path]), *self.includes, *self.named_sources)
+        return (*filter(None, [self.nearest_path]), *self.includes, *self.named_sources)
 
     @property
     def has_only_creation_date(self) -> bool:

@@ -103,7 +103,7 @@ class FolderOptions:
         if objection := self._rules.objection(entry.url, file):
             entry.leave_out(*objection)
         if self._provider.dates != "git":
-            entry.source_path = entry.article = None
+            entry.source_path = entry.built_path = entry.article = None
             entry.includes = entry.source_patterns = ()
         if self._provider.dates == "mtime" and entry.lastmod is None:
             entry.lastmod = from_timestamp(os.path.getmtime(f"{self._provider.path}/{file}"))
@@ -142,8 +142,8 @@ class Scan:
             if is_html(file):
                 entry = self._page_entry(file, listing)
             elif listing or site_files.is_wanted(file, wanted, context.config.indexnow_key):
-                entry = file_entry(context.base, self._root, file, f"{self._root}/{file}")
-                entry.scanned, entry.generated = True, self._is_build
+                entry = file_entry(context.base, self._root, file, None)
+                self._note_origin(entry, listing)
                 if listing:
                     listing.describe(entry, file)
             else:
@@ -222,12 +222,18 @@ class Scan:
             entry.lastmod = None
         if entry.lastmod and not any(value for name, value in facts.dates() if name in MODIFIED):
             entry.created = entry.lastmod
-        entry.source_path, entry.scanned = path, True
-        has_tag = facts.generated or bool(listing and listing.has_generator_tags)
-        entry.generated = self._is_build or has_tag
-        if entry.generated and self._is_in_git and entry.reason is None:
+        self._note_origin(entry, listing, has_tag=facts.generated)
+        if entry.built_path and self._is_in_git and entry.reason is None:
             entry.article = article_of(facts.tree, is_described=context.needs_content)
         return entry
+
+    def _note_origin(self, entry: Entry, listing: FolderSitemap | None, *, has_tag: bool = False) -> None:
+        """A file that was written by hand is its own source."""
+        path = f"{self._root}/{entry.filename}"
+        if has_tag or self._is_build or (listing and listing.has_generator_tags):
+            entry.built_path = path
+        else:
+            entry.source_path = path
 
     def _leads_back(self, canonical: str | None, url: str) -> bool:
         """Whether a page's canonical URL only redirects to it, as an alias of mike's can."""
@@ -243,10 +249,9 @@ class Scan:
         return target is not None and is_same_page(target, url)
 
     def _date_as_listed(self, entry: Entry, file: str, listing: FolderSitemap) -> None:
-        entry.generated |= listing.has_generator_tags
         date, modified = listing.date_of(file, self._build), os.path.getmtime(self._root / file)
-        is_stale = not entry.generated and listing.is_older_than(modified)
+        is_stale = not entry.built_path and listing.is_older_than(modified)
         if date and not is_stale and date > (entry.lastmod or ""):
             entry.lastmod, entry.dated_by = date, f"its date in {listing.name}"
             # A later edit by hand counts, in case the sitemap is no longer kept up to date.
-            entry.created = None if entry.generated else date
+            entry.created = None if entry.built_path else date
