@@ -26,27 +26,30 @@ def material_page(folder: Path) -> str:
     return (folder / "site/page/index.html").read_text(encoding="utf-8")
 
 
-def write_pages(site: Path, template: str) -> None:
-    chance = random.Random(1)
-    paragraphs = [
-        f'<p>{" ".join(chance.choices(WORDS, k=30))} <a href="../p{at}/">more</a></p>\n'
-        for at in range(1_000)
-    ]
+def write_pages(site: Path, template: str) -> dict[str, str]:
+    """Return the Markdown that each page could have been built from."""
+    chance, sources = random.Random(1), {}
+    texts = [" ".join(chance.choices(WORDS, k=30)) for _ in range(1_000)]
+    paragraphs = [f'<p>{text} <a href="../p{at}/">more</a></p>\n' for at, text in enumerate(texts)]
     count = (PAGE_BYTES - len(template)) // len(paragraphs[-1])
     for number in range(PAGES):
         page = re.sub(r'(?<=rel="canonical" href=")[^"]*', f"{BASE}/p{number}/", template)
-        text = "".join(chance.sample(paragraphs, count))
+        chosen = chance.sample(range(len(texts)), count)
+        text = "".join(paragraphs[at] for at in chosen)
+        sources[f"docs/p{number}.md"] = "".join(f"{texts[n]} [more](p{n}.md)\n\n" for n in chosen)
         (site / f"p{number}").mkdir()
         (site / f"p{number}/index.html").write_text(
             page.replace("</article>", f"{text}</article>"), encoding="utf-8"
         )
+    return sources
 
 
 def main() -> None:
     print(f"Folder: {PAGES:,} Material pages of {PAGE_BYTES // 1000} kB")
     with TemporaryDirectory() as name:
         folder = Path(name)
-        write_pages(common.fresh(folder / "pages"), material_page(common.fresh(folder / "theme")))
+        template = material_page(common.fresh(folder / "theme"))
+        sources = write_pages(common.fresh(folder / "pages"), template)
         (folder / "ledger.toml").write_text('ledger = "ledger.jsonl"')
 
         def scan(*options: str) -> Cost:
@@ -58,3 +61,7 @@ def main() -> None:
             return cost
 
         common.race({"scan": scan, "with a ledger": partial(scan, "--config=ledger.toml")})
+        common.make_history(folder, sources, 1_000)
+        common.race({"dated by its sources": scan})
+        if sum(path.read_text().count("</loc><lastmod>") for path in folder.glob("out/*")) < PAGES:
+            sys.exit("a date is missing")

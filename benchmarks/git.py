@@ -19,7 +19,7 @@ COMMITS, FILES = 5_000, 1_000
 def dates_in(folder: Path, files: Iterable[str]) -> list[str]:
     paths = [str(folder / file) for file in files]
     with closing(GitHistory(parse_config({"fetch_history": True}, folder))) as history:
-        history.read(paths)
+        history.look_up(paths)
         return [history.last_change([path]).commit.date for path in paths]
 
 
