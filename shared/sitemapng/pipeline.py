@@ -212,4 +212,4 @@ def _target_of(project: Project, config: Config) -> Target:
     if config.output and config.output.resolve() != project.site.resolve():
         return Target()
     # A site that came from MkDocs had a gzipped copy.
-    return Target(root=project.site, gzipped_copy=True, may_be_empty=True)
+    return Target(root=project.site, gzipped_copy=True)

@@ -16,6 +16,7 @@ from sitemapng.model.system_errors import system_errors_explained
 from sitemapng.net.robots import read_robots
 from sitemapng.pipeline import Pipeline
 from sitemapng.plugins import configured
+from sitemapng.publish.guards import is_empty_by_accident
 from sitemapng.publish.lock import turn
 from sitemapng.services.rules import read_rule_files
 from sitemapng.sites import Sites, refuse_if_public
@@ -63,7 +64,7 @@ def run_and_store(
     # A slow run must not store its entries over those of a later one.
     with system_errors_explained(), turn([config.state_path]), closing(Recording()) as recording:
         run = _settle(pipeline, recording.of(batches))
-        if must_list and not run.listed:
+        if must_list and is_empty_by_accident(run):
             run.close()
             raise SitemapError(f"there is no URL to list: {run.summary()}")
         facts = {

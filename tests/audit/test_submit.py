@@ -133,3 +133,16 @@ def test_bad_input_is_named(tmp_path, service, arguments, words):
     relative = '{"added": ["/a"], "removed": [], "changed": []}'
     write_files(tmp_path, {"report.json": '{"findings": []}', "relative.json": relative})
     assert words in submit(service, *arguments, cwd=tmp_path, expect=1).stderr
+
+
+def test_a_whole_site_is_sent_only_on_request(tmp_path, site, service):
+    sitemap = listing("a", "b", base=site.url)
+    site.answers |= {f"{KEY}.txt": KEY, "sitemap.xml": sitemap}
+    write_files(tmp_path, {"public/sitemap.xml": sitemap, "empty/sitemap.xml": listing()})
+    for source in ("public", site.url):
+        assert "--all SITE" in submit(service, source, "--key", KEY, cwd=tmp_path, expect=2).log
+        submit(service, "--all", source, "--key", KEY, cwd=tmp_path)
+    submit(service, "--all", "public", "public", "--key", KEY, cwd=tmp_path, expect=2)
+    for source, words in (("empty", "list no full URL"), ("none", "no such file or folder")):
+        assert words in submit(service, "--all", source, "--key", KEY, cwd=tmp_path, expect=1).log
+    assert [body["urlList"] for body in bodies(service)] == [[f"{site.url}a", f"{site.url}b"]] * 2

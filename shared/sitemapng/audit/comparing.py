@@ -117,6 +117,19 @@ def diff(
     )
 
 
+def all_added(site: str, base_url: str | None, allow_hosts: Iterable[str]) -> Diff:
+    """The diff from no sitemap at all."""
+    with system_errors_explained(), closing(_Side()) as side:
+        source = open_source(site, base_url, allow_hosts)
+        if broken := side.read(source, []):
+            raise _failure(broken, "")
+        urls = sorted(page.url for part in side.spool.counts for page in side.load(part).values())
+    if not urls:
+        raise SitemapError(f"the sitemaps of {source.name} list no full URL")
+    warnings = [f"{url} was not read, because only robots.txt names it" for url in source.elsewhere]
+    return Diff(added=urls, removed=[], changed=[], new_count=len(urls), warnings=warnings)
+
+
 class _Side:
     def __init__(self) -> None:
         self.files = self.unusable = 0

@@ -16,6 +16,7 @@ _COMMANDS = {
     "dump": "dump",
     "run": "dump",
     "export": "dump",
+    "mike": "mike",
     "check": "check",
     "diff": "diff",
     "submit": "submit",

@@ -12,11 +12,13 @@ from sitemapng.cli.flags import (
     check_base_url,
     check_percent,
     config_option,
+    exclude_option,
     read_config,
 )
 from sitemapng.cli.reporting import reporting, say
 from sitemapng.config import CONFIG_NAME, Config, Instances, parse_config, unused_name
 from sitemapng.model.display import for_display
+from sitemapng.model.patterns import Patterns
 from sitemapng.model.problems import SitemapError, plural
 from sitemapng.pipeline import Pipeline
 from sitemapng.publish.export import Export
@@ -76,8 +78,13 @@ _from_option = click.option(
 @_gzip_option
 @_max_removed_option
 @_from_option
+@exclude_option
 def dump(
-    folder: str | None, config_path: Path | None, sources: tuple[str, ...], **overrides: Any
+    folder: str | None,
+    config_path: Path | None,
+    sources: tuple[str, ...],
+    exclude: tuple[str, ...],
+    **overrides: Any,
 ) -> None:
     """Build the sitemaps and write them to a folder.
 
@@ -85,6 +92,8 @@ def dump(
     """
     overrides["output"] = folder and Path(folder).absolute()
     config, project = _find_sources(config_path, sources, overrides)
+    if exclude:
+        config = config.replace(exclude=[*Patterns(config.exclude).lines, *exclude])
     with reporting() as (problems, progress):
         result = Pipeline(
             _with_site_of(config, project), problems=problems, progress=progress
@@ -182,6 +191,8 @@ def _provider_for(source: str) -> dict[str, Any]:
             return {"type": "sitemap", "source": source}
         return {"type": "crawler", "url": source}
     path = Path(source).absolute()
+    if not os.path.exists(path):
+        raise SitemapError(f"{for_display(source)}: there is no such file or folder")
     if path.is_dir():
         return {"type": "filesystem", "path": str(path)}
     if path.name.lower().endswith((".xml", ".xml.gz")):

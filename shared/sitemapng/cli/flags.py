@@ -38,6 +38,12 @@ base_url_option = click.option(
     callback=check_base_url,
     help="The site's public URL. Every listed URL starts with it.",
 )
+exclude_option = click.option(
+    "--exclude",
+    metavar="PATTERN",
+    multiple=True,
+    help="Also leave out the URL paths that match, as in .gitignore. Can be repeated.",
+)
 
 
 def read_config(path: Path | None, **overrides: object) -> Config:

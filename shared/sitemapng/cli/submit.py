@@ -1,5 +1,6 @@
 """The `submit` command."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import click
 import msgspec
 
 from sitemapng import audit
+from sitemapng.audit.comparing import all_added
 from sitemapng.audit.indexnow import IndexNow, Submission
 from sitemapng.cli.check import allow_host_option, echo_json
 from sitemapng.cli.diff import tell_warnings
@@ -16,10 +18,12 @@ from sitemapng.config import CONFIG_NAME
 from sitemapng.model.display import for_display
 from sitemapng.model.problems import SitemapError, plural
 from sitemapng.model.system_errors import system_errors_explained
+from sitemapng.sitemaps.discovery import is_url
 
 
 @click.command()
-@click.argument("sources", metavar="DIFF.json | OLD NEW", nargs=-1)
+@click.argument("sources", metavar="DIFF.json | OLD NEW | --all SITE", nargs=-1)
+@click.option("--all", "whole_site", is_flag=True, help="Send every URL in SITE's sitemaps.")
 @config_option
 @base_url_option
 @click.option(
@@ -45,6 +49,7 @@ from sitemapng.model.system_errors import system_errors_explained
 @click.option("--dry-run", is_flag=True, help="Print the requests as JSON, and send nothing.")
 def submit(
     sources: tuple[str, ...],
+    whole_site: bool,
     config_path: Path | None,
     base_url: str | None,
     key: str | None,
@@ -56,16 +61,21 @@ def submit(
     """Tell IndexNow what a deployment changed.
 
     Give a file that `diff --json` wrote before the deployment (- is stdin), or OLD and NEW.
+    To send a whole site once, give --all and its folder, sitemap or URL.
     """
-    if len(sources) not in (1, 2):
-        raise click.UsageError("Give a file that `diff --json` wrote, or OLD and NEW.")
+    is_diff = len(sources) == 2 or (len(sources) == 1 and not _is_site(sources[0]))
+    if not (len(sources) == 1 if whole_site else is_diff):
+        raise click.UsageError("Give a file that `diff --json` wrote, OLD and NEW, or --all SITE.")
     config = read_config(
         config_path, base_url=base_url, indexnow_key=key, indexnow_endpoint=endpoint
     )
     if config.indexnow_key is None:
         raise SitemapError(f"there is no key: pass --key, or set indexnow_key in {CONFIG_NAME}")
     service = IndexNow(config.indexnow_endpoint, say)
-    if len(sources) == 1:
+    if whole_site:
+        changes = all_added(sources[0], config.base_url, allow_hosts)
+        tell_warnings(changes)
+    elif len(sources) == 1:
         changes = _saved_diff(sources[0])
     else:
         old, new = sources
@@ -88,6 +98,10 @@ def submit(
         say(f"Sent {what} to {service.endpoint}")
     else:
         say("Nothing has changed, so nothing was sent.")
+
+
+def _is_site(source: str) -> bool:
+    return is_url(source) or os.path.isdir(source)
 
 
 def _saved_diff(name: str) -> audit.Diff:

@@ -75,6 +75,11 @@ class FolderSitemap:
         home = self.folder + INDEX if self.folder + INDEX in self._files else INDEX
         return self._has_tag(home) or 2 * sum(map(self._has_tag, sample)) > len(sample)
 
+    @cached_property
+    def _knows_translations(self) -> bool:
+        has_any = any(fields.get("alternates") for fields in self.listed.values())
+        return self._is_ours and has_any and self.is_generators
+
     def _has_tag(self, file: str) -> bool:
         if file not in self._files or (self._root / file).stat().st_size > MAX_PAGE_BYTES:
             return False
@@ -88,6 +93,9 @@ class FolderSitemap:
         entry.images = tuple(map(self._moved, entry.images))
         if alternates := fields.get("alternates"):
             entry.alternates = {code: self._moved(url) for code, url in alternates.items()}
+        elif self._knows_translations:
+            # The language switcher of an untranslated page links to another language's home page.
+            entry.alternates = None
         # The generator knows whether its service serves `a.html` as `a`.
         if not entry.themed and identity(url := self._moved(fields["url"])) != identity(entry.url):
             entry.url = url

@@ -14,7 +14,12 @@ from sitemapng.model.file_names import LEDGER_NAME, SITEMAP_NAME
 from sitemapng.model.problems import Problems, SitemapError
 from sitemapng.model.system_errors import blamed_on, system_errors_explained
 from sitemapng.model.values import clean_section
-from sitemapng.publish.guards import refuse_foreign_index, refuse_foreign_list, refuse_shrinking
+from sitemapng.publish.guards import (
+    is_empty_by_accident,
+    refuse_foreign_index,
+    refuse_foreign_list,
+    refuse_shrinking,
+)
 from sitemapng.publish.lock import turn
 from sitemapng.publish.omissions import note_omissions
 from sitemapng.publish.option_paths import check_paths
@@ -35,7 +40,7 @@ class Target(Struct, frozen=True, kw_only=True):
     root: Path | None = None
     # The generator's own sitemap came with a gzipped copy, which people have submitted.
     gzipped_copy: bool = False
-    # A preview build hides all its pages, and must not fail for it.
+    # The caller reports a run that lists nothing, and must not fail for it.
     may_be_empty: bool = False
 
     @property
@@ -106,7 +111,7 @@ class Exporter:
 
     def export(self, run: Run, *, dry_run: bool) -> Export:
         config, main, ledger, report = self._config, self._sites.main, self._ledger, self._report
-        if not (run.listed or self._target.may_be_empty):
+        if is_empty_by_accident(run) and not self._target.may_be_empty:
             raise SitemapError(f"there is no URL to list, so nothing was written: {run.summary()}")
         sites = [self._sites.of_writer(writer.common) for writer in self._writers]
         with (
@@ -175,7 +180,7 @@ class Exporter:
                 f"{writer.label} has no URL to list in {wanted} under {listing.base.url}. The "
                 f"sections that have URLs are: {', '.join(sorted(run.listed))}."
             )
-            if not self._target.may_be_empty:
+            if not self._target.is_generated:
                 raise SitemapError(message)
             self._problems.warn("idle-writer", message)
         return None

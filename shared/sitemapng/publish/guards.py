@@ -1,4 +1,4 @@
-"""Refuse a publish that would lose something: an input, a user's index, or most of the URLs."""
+"""Refuse a publish that would lose something: an input, a user's index, or most or all URLs."""
 
 import os
 import re
@@ -11,16 +11,31 @@ from sitemapng.model import limits
 from sitemapng.model.display import for_display
 from sitemapng.model.options import percent
 from sitemapng.model.problems import SitemapError
+from sitemapng.model.reasons import Reason
 from sitemapng.model.spellings import files_for, identity
 from sitemapng.model.urls import BaseUrl
 from sitemapng.publish.ownership import family
 from sitemapng.sitemaps.own_files import count_urls, is_marked, parts_of_index
 from sitemapng.sitemaps.skim import foreign_locations
+from sitemapng.storage.run import Run
 
 # A smaller sitemap can halve in an ordinary edit.
 _GUARDED_URLS = 100
 _NAMED_SITEMAPS = 10
 _NEWS = re.compile(r"[^.]*-news(-\d+)?\.xml")
+# A wrong base URL or a broken source gives these reasons, where a user's wish gives others.
+_ACCIDENTS = (Reason.CANONICAL, Reason.OUTSIDE, Reason.INVALID, Reason.MISSING, Reason.OMITTED)
+
+
+def is_empty_by_accident(run: Run) -> bool:
+    """Whether it lists nothing, though the site is not hidden as a preview build is.
+
+    Most sites have a noindex page, so one of them proves nothing.
+    """
+    if run.listed:
+        return False
+    hidden = sum(count for reason, count in run.left_out.items() if reason.hides_site)
+    return hidden <= sum(run.left_out[reason] for reason in _ACCIDENTS)
 
 
 def refuse_input(path: Path, inputs: Collection[Path]) -> None:

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from sitemapng.model.problems import Problems
-from sitemapng.model.urls import BaseUrl
+from sitemapng.model.spellings import identity
+from sitemapng.model.urls import BaseUrl, UrlError, clean_url
 from sitemapng.net.robots import ROBOTS_NAME
 from sitemapng.publish.staged import Published, StagedFileSet
 
@@ -93,19 +94,27 @@ def advice_on_announcing(urls: Sequence[str], base: BaseUrl, *, has_own: bool) -
 
 def with_sitemaps(content: bytes, urls: Iterable[str], gone: Iterable[str] = ()) -> bytes:
     """`content` with a line for each of `urls` and none for `gone`. No other byte changes."""
-    dead = {url.encode() for url in gone}
+    dead = set(map(_comparable, gone))
     present = set()
     kept = b""
     for line in content.splitlines(keepends=True):
         if match := _SITEMAP_LINE.match(line):
-            if match[1] in dead:
+            if (named := _comparable(match[1].decode(errors="replace"))) in dead:
                 continue
-            present.add(match[1])
+            present.add(named)
         kept += line
     newline = b"\r\n" if b"\r\n" in content else b"\n"
     for url in urls:
-        if url.encode() not in present:
+        if _comparable(url) not in present:
             if kept and not kept.endswith((b"\n", b"\r")):
                 kept += newline
             kept += b"Sitemap: " + url.encode() + newline
     return kept
+
+
+def _comparable(url: str) -> str:
+    """The same for all spellings of a URL, such as a host in capitals or with its default port."""
+    try:
+        return identity(clean_url(url))
+    except UrlError:
+        return url

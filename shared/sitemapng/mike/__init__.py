@@ -1,0 +1,1 @@
+"""The sitemaps of the branch that mike deploys versions to."""
