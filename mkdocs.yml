@@ -38,7 +38,7 @@ validation:
 
 nav:
   - Overview: index.md
-  - Start: [mkdocs.md, zensical.md, pelican.md, cli.md, hosting.md, troubleshooting.md]
+  - Start: [mkdocs.md, zensical.md, pelican.md, cli.md, hosting.md, versions.md, troubleshooting.md]
   - Your sitemap: [options.md, listing.md, dates.md, ledger.md, transforms.md, writers.md]
   - Deployments: [check.md, diff.md, submit.md, ci.md]
   - More URLs:
