@@ -88,7 +88,7 @@ def test_from_needs_no_config(tmp_path):
         (["dump", "out", "--from", "a.txt"], 1, "or pass --base-url"),
         (["dump", "--base-url", BASE, "--from", "a.txt"], 1, "there is no folder to write to"),
         (["dump", "out", "--base-url", BASE], 1, "pass --from SOURCE"),
-        (["dump", "out", "--base-url", BASE, "--from", "b.txt"], 1, "b.txt: No such file"),
+        (["dump", "out", "--base-url", BASE, "--from", "b.txt"], 1, "b.txt: there is no such file"),
         (["dump", "a.txt/out", "--base-url", BASE, "--from", "a.txt"], 1, "but that is a file"),
         (["dump", "--config", "absent.toml"], 1, "absent.toml: No such file"),
         (["export", "out"], 1, "Run `sitemapng run` first"),

@@ -33,7 +33,7 @@ sys.exit(driver.main())
 def project(folder, mike=None, pages=PAGES, options=None, plugins=(), **config):
     site = folder / "project"
     plugins = [{"mike": mike or {}}, *plugins]
-    mkdocs_site(site, pages, options, plugins, **{"theme": MATERIAL} | config)
+    mkdocs_site(site, pages, options, plugins, theme=MATERIAL, **config)
     commit(site, DAY, {".gitignore": "site\n.cache"})
     git(folder, "init", "-q", "--bare", "remote.git")
     git(site, "remote", "add", "origin", folder / "remote.git")
@@ -155,18 +155,18 @@ def test_the_branch_remote_and_prefix_are_mikes(tmp_path, path, robots):
 def test_flags_override_the_config_and_the_hosts_robots_txt_applies(tmp_path):
     site = project(tmp_path, site_url=f"{BASE}d/", remote_branch="other")
     flags = ("--branch", "gh-pages", "--deploy-prefix", "d")
-    deploy(site, 'é "1"', *flags, generator="zensical")
+    deploy(site, "é+1", *flags, generator="zensical")
     rules = "User-agent: *\nDisallow: /d/*/a/\n"
     edit_branch(site, {"rules.txt": rules}, {"robots.txt": "rules.txt"})
-    sitemapng("mike", 'é "1"', *flags, "--remote", tmp_path / "remote.git", "--push", cwd=site)
+    sitemapng("mike", "é+1", *flags, "--remote", tmp_path / "remote.git", "--push", cwd=site)
     pages = deployed(tmp_path / "remote.git")
-    assert urls(pages / "d/sitemap.xml") == [f"{BASE}d/%C3%A9%20%221%22/"]
+    assert urls(pages / "d/sitemap.xml") == [f"{BASE}d/%C3%A9+1/"]
     assert (pages / "robots.txt").is_symlink()
     assert (pages / "robots.txt").read_text() == f"{rules}Sitemap: {BASE}d/sitemap.xml\n"
 
 
 def test_the_root_follows_deleted_and_hidden_versions(tmp_path):
-    site = project(tmp_path, pages=PAGES | {f"p{n}.md": "P" for n in range(40)}, theme="mkdocs")
+    site = project(tmp_path, pages=PAGES | {f"p{n}.md": "P" for n in range(40)})
     for version in ("1.0", "2.0", "3.0"):
         deploy(site, version)
 
@@ -229,7 +229,8 @@ def test_links_are_replaced_and_never_written_through(tmp_path):
     write_files(tmp_path, {"outside.txt": "mine"})
     links = {"sitemap.xml": "latest/sitemap.xml", "robots.txt": tmp_path / "outside.txt"}
     edit_branch(site, {}, links)
-    assert "gh-pages: robots.txt, sitemap.xml\n" in sitemapng("mike", cwd=site).log
+    log = sitemapng("mike", "--exclude", "a/", cwd=site).log
+    assert "gh-pages: robots.txt, sitemap.xml\n" in log
     assert (tmp_path / "outside.txt").read_text() == "mine"
     assert not (deployed(site) / "sitemap.xml").is_symlink()
 

@@ -73,12 +73,10 @@ def mike(
     say(f"Root: {root.summary}.")
     for url in root.sitemaps:
         say(f"Sitemap: {url}")
-    names = printable(", ".join(changed))
-    say(
-        f"Committed to {branch}: {names}"
-        if changed
-        else "No sitemap has changed, so nothing was committed."
-    )
+    if changed:
+        say(printable(f"Committed to {branch}: {', '.join(changed)}"))
+    else:
+        say("No sitemap has changed, so nothing was committed.")
     if push:
         deployed.push()
         say(f"Pushed {branch} to {for_display(remote)}.")
