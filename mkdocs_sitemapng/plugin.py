@@ -1,6 +1,7 @@
 """The MkDocs event handlers: collect the pages of each build, and publish after the last one."""
 
 import logging
+import os
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -124,6 +125,8 @@ class SitemapPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
             for problem in self._build.problems:
                 if self._serving and problem.code.startswith("robots-"):
                     continue  # No search engine visits the local address.
+                if problem.code == "robots-elsewhere" and os.environ.get("MIKE_DOCS_VERSION"):
+                    continue  # `sitemapng mike` announces the sitemap of all versions.
                 level = logging.WARNING if problem.level == "warning" else logging.INFO
                 log.log(level, "sitemapng: %s", problem)
 

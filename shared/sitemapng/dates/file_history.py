@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from copy import copy
+from functools import cache
 from itertools import count, dropwhile, tee
 from typing import NamedTuple
 from unicodedata import normalize
@@ -61,6 +62,7 @@ class Logs:
     def __init__(self, git: Git, head: Commit) -> None:
         self._git, self._head = git, head
         self._logs: list[_Log] = []
+        self._hidden_parents = cache(git.hidden_parents)
 
     @property
     def failure(self) -> GitError | None:
@@ -74,7 +76,7 @@ class Logs:
     def changes(self, path: str) -> Iterator[Change]:
         commits = self._commits(path)
         while commit := next(commits, None):
-            if not commit.parents and self._git.hidden_parents(commit.sha):
+            if not commit.parents and self._hidden_parents(commit.sha):
                 yield Change(commit, path, is_cut=True)
                 return
             change = commit.change_to(path)

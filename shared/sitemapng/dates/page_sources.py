@@ -87,9 +87,9 @@ class SourceFinder:
     def __init__(self, config: Config, history: GitHistory, built: Collection[str]) -> None:
         self._history = history
         self._project = str(config.folder)
-        self._search = cache(lambda repository: TextSearch(repository, self._project, built))
         # Many pages can show one module.
         self._words = lru_cache(256)(lambda path: words_of(read_text(path) or ""))
+        self._search = cache(lambda own: TextSearch(own, self._project, built, self._words))
 
     def find(self, pages: list[Page]) -> None:
         history = self._history

@@ -4,7 +4,7 @@ import filecmp
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from itertools import filterfalse
@@ -57,8 +57,14 @@ def as_text(content: bytes) -> str | None:
 class TextSearch:
     """The tracked files of a repository, apart from those in the `built` folders."""
 
-    def __init__(self, repository: Repository, project: str, built: Collection[str]) -> None:
-        self._repository = repository
+    def __init__(
+        self,
+        repository: Repository,
+        project: str,
+        built: Collection[str],
+        words: Callable[[str], list[bytes]],
+    ) -> None:
+        self._repository, self._words = repository, words
         self._root = os.path.join(repository.root, "")
         self._project, *self._built = (
             name_in(repository.root, os.path.join(os.path.realpath(folder), ""))
@@ -72,8 +78,12 @@ class TextSearch:
         for start in range(len(steps) or 1):
             names, scores = self._by_steps.get(steps[start:], ()), {}
             for path in (self._root + name for name in names[:_MAX_NAMESAKES]):
-                distinct = set(words := shown_words(read_text(path) or ""))
-                shared = len(distinct & page.borrowed)
+                words = self._words(path)
+                shared = len(page.borrowed.intersection(distinct := set(words)))
+                if 4 * shared <= len(distinct):
+                    # Most of a short file can be metadata or markup.
+                    distinct = set(shown_words(read_text(path) or ""))
+                    shared = len(distinct & page.borrowed)
                 # Directives and code take a part of any source, and all of one that only includes.
                 is_stub = steps and not start and len(distinct) <= _WORDS_OF_A_STUB
                 if 4 * shared > len(distinct) or is_stub:

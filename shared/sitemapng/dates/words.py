@@ -16,7 +16,8 @@ UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U0
 Run = tuple[bytes, ...]
 
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]").match
-_NOT_ASCII = re.compile(r"[^\0-\x7f]+")
+# All but ASCII and the blocks of the alphabets, whose letters need only be in lower case.
+_SIGNS = re.compile(r"[^\0-\x7f\xc0-\u0dff\u10a0-\u177f\u1e00-\u1fff\uac00-\ud7a3]+")
 _ASCII = bytes(
     byte if byte > 127 else ord(chr(byte).lower() if chr(byte).isalnum() else " ")
     for byte in range(256)
@@ -34,7 +35,7 @@ class _Spacing(dict[int, str]):
     def __missing__(self, code: int) -> str:
         kind = category(character := chr(code))[0]
         is_word = kind == "S" or _IS_UNSPACED(character)
-        self[code] = " " if kind in "PZC" else f" {character} " if is_word else character.lower()
+        self[code] = " " if kind in "PZC" else f" {character} " if is_word else character
         return self[code]
 
 
@@ -43,7 +44,7 @@ _SPACING = _Spacing()
 
 def words_of(text: str) -> list[bytes]:
     if not text.isascii():
-        text = _NOT_ASCII.sub(lambda found: found[0].translate(_SPACING), text)
+        text = _SIGNS.sub(lambda found: found[0].translate(_SPACING), text.lower())
     return text.encode().translate(_ASCII).split()
 
 

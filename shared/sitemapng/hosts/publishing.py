@@ -19,6 +19,7 @@ from sitemapng.pipeline import Pipeline
 from sitemapng.plugins import configured
 from sitemapng.providers.built_folder import BuiltFolder, subsite_base
 from sitemapng.publish.export import Target
+from sitemapng.publish.guards import is_empty_by_accident
 from sitemapng.publish.staged import StagedFileSet
 from sitemapng.publish.theme import theme_pages, write_theme_list
 from sitemapng.storage.run import Run
@@ -103,7 +104,7 @@ def _publish(pipeline: Pipeline, host: Host, problems: Problems) -> None:
                 )
     if run.listed:
         problems.info("summary", f"{result.summary}: {', '.join(result.sitemaps) or 'done'}")
-    elif any(reason.hides_site for reason in run.left_out):
+    elif run.left_out and not is_empty_by_accident(run):
         problems.info(
             "summary",
             "no URL is listed, because the whole site is hidden from search engines: "

@@ -30,13 +30,17 @@ _PASSING = re.compile(
 )
 _CACHE_BUSTER = re.compile(r"(\.(?:png|jpe?g|gif|svg|webp|avif|mp[34]|webm))\?.*", re.I)
 _TITLE_SEPARATOR = re.compile(r" (?:[-|\u00b7\u00bb\u2013\u2014\u2022]|::) ")
+# The rest of what Python calls white space, in UTF-8.
+_WIDE_SPACE = re.compile(
+    rb"\xc2[\x85\xa0]|\xe1\x9a\x80|\xe2\x80[\x80-\x8a\xa8\xa9\xaf]|\xe2\x81\x9f|\xe3\x80\x80"
+)
 _TAG = re.compile(r"<[^>]*>")
 
 
 def hash_content(entry: Entry, content: Element, line_numbers: list[Element]) -> None:
     """`content` is all that a host rendered, or part of a themed page, which loses its asides."""
-    text = _squeezed_text(content)
-    entry.text_hash = _digest(text)
+    of_text = _text_hash(content)
+    entry.text_hash = of_text.hexdigest()
     head = [entry.title or ""]
     if content.getparent() is not None:
         page = content.getroottree().getroot()
@@ -44,17 +48,14 @@ def hash_content(entry: Entry, content: Element, line_numbers: list[Element]) ->
         if asides := [aside for aside in content.iter("aside") if _is_of_the_theme(aside)]:
             for aside in asides:
                 aside.clear(keep_tail=True)
-            text = _squeezed_text(content)
-    rest = (
-        " ".join(" ".join(head).split()),
-        _targets(list(_media(content)), entry.url),
-    )
-    entry.content_hash = _hash(content, text, *rest, entry.url)
+            of_text = _text_hash(content)
+    title = " ".join(" ".join(head).split())
+    entry.content_hash = _whole_hash(of_text, title, content, entry.url)
     if line_numbers:
         for element in line_numbers:
             element.clear(keep_tail=True)
         entry.numbered_hash = entry.content_hash
-        entry.content_hash = _hash(content, _squeezed_text(content), *rest, entry.url)
+        entry.content_hash = _whole_hash(_text_hash(content), title, content, entry.url)
 
 
 def add_description(entry: Entry, description: str) -> None:
@@ -64,9 +65,19 @@ def add_description(entry: Entry, description: str) -> None:
         entry.numbered_hash = entry.numbered_hash and _digest(entry.numbered_hash, *words)
 
 
-def _hash(content: Element, text: str, head: str, media: str, url: str) -> str:
-    links = _targets(_LINKS(content), url)
-    return _digest(text, head, links, media, *map(_code, content.iter("pre")))
+def _text_hash(content: Element) -> blake2b:
+    """Without white space, so that minifying or indenting a page changes nothing."""
+    text = etree.tostring(content, method="text", encoding="utf-8", with_tail=False)
+    # As bytes, it is several times as fast as with `str.split`.
+    text = _WIDE_SPACE.sub(b"", text.translate(None, b" \t\n\v\f\r\x1c\x1d\x1e\x1f"))
+    return blake2b(text, digest_size=12)
+
+
+def _whole_hash(of_text: blake2b, title: str, content: Element, url: str) -> str:
+    links, media = _targets(_LINKS(content), url), _targets(list(_media(content)), url)
+    parts = ("", title, links, media, *map(_code, content.iter("pre")))
+    of_text.update("\0".join(parts).encode(errors="replace"))
+    return of_text.hexdigest()
 
 
 def _digest(*parts: str) -> str:
@@ -75,11 +86,6 @@ def _digest(*parts: str) -> str:
 
 def _text(element: Element) -> str:
     return etree.tostring(element, method="text", encoding=str, with_tail=False)
-
-
-def _squeezed_text(content: Element) -> str:
-    """Without white space, so that minifying or indenting a page changes nothing."""
-    return "".join(_text(content).replace(" ", "").split())
 
 
 def _code(block: Element) -> str:

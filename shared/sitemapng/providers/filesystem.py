@@ -3,10 +3,12 @@
 import os
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Literal
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from sitemapng.config import PatternList
 from sitemapng.contracts import Context
@@ -16,7 +18,7 @@ from sitemapng.model.display import printable
 from sitemapng.model.entry import Entry
 from sitemapng.model.options import Settings, check
 from sitemapng.model.patterns import Patterns
-from sitemapng.model.problems import SitemapError, plural
+from sitemapng.model.problems import Problems, SitemapError, plural
 from sitemapng.model.reasons import Reason
 from sitemapng.model.spellings import is_same_page, path_of_file
 from sitemapng.model.urls import rebased
@@ -34,8 +36,12 @@ from sitemapng.providers.folder_sitemap import (
 from sitemapng.providers.page_entries import describe_found_page, drop_dead_images, file_entry
 from sitemapng.services.folder_rules import FolderRules
 from sitemapng.sitemaps.own_files import Omissions
+from sitemapng.storage.workers import in_parallel
 
 _MAX_STUB_BYTES = 20_000
+_FILES_AT_ONCE = 100
+# Reading a page is at least as much work as cleaning this many rows of a list.
+_ROWS_LIKE_A_PAGE = 30
 _NEVER_LISTED = (Reason.ERROR_PAGE, Reason.NO_PAGE, Reason.REDIRECT)
 
 
@@ -134,20 +140,10 @@ class Scan:
     def entries(self) -> Iterator[Entry]:
         context = self._context
         options = FolderOptions(self._options, context, site_files.DRAFTS)
-        wanted = Patterns(context.config.files)
         lacked: Counter[FolderSitemap] = Counter()
-        for file in filter(self._chosen.__contains__, self._files):
+        for file, entry in self._read_all():
             sitemap = self._sitemap_for(file)
             listing = sitemap if sitemap and file in sitemap.listed else None
-            if is_html(file):
-                entry = self._page_entry(file, listing)
-            elif listing or site_files.is_wanted(file, wanted, context.config.indexnow_key):
-                entry = file_entry(context.base, self._root, file, None)
-                self._note_origin(entry, listing)
-                if listing:
-                    listing.describe(entry, file)
-            else:
-                continue
             if listing and self._options.dates != "mtime":
                 self._date_as_listed(entry, file, listing)
             options.apply(entry, file)
@@ -175,6 +171,36 @@ class Scan:
                 )
                 context.problems.info("outdated-sitemap", message, sitemap.name)
 
+    def _read_all(self) -> Iterator[tuple[str, Entry]]:
+        """Each file that is a page or is asked for, read on several cores if there are many."""
+        files = [file for file in self._files if file in self._chosen]
+        wanted = Patterns(self._context.config.files)
+
+        def read(chunk: list[str]) -> tuple[list[tuple[str, Entry]], Problems]:
+            context = replace(self._context, problems=Problems())
+            entries = ((file, self._read(file, wanted, context)) for file in chunk)
+            return [(file, entry) for file, entry in entries if entry], context.problems
+
+        chunks = (files[at : at + _FILES_AT_ONCE] for at in range(0, len(files), _FILES_AT_ONCE))
+        weight = sum(map(is_html, files)) * _ROWS_LIKE_A_PAGE
+        with closing(in_parallel(read, chunks, lambda: weight)) as results:
+            for entries, problems in results:
+                self._context.problems.absorb(problems)
+                yield from entries
+
+    def _read(self, file: str, wanted: Patterns, context: Context) -> Entry | None:
+        sitemap = self._sitemap_for(file)
+        listing = sitemap if sitemap and file in sitemap.listed else None
+        if is_html(file):
+            return self._page_entry(file, listing, context)
+        if not (listing or site_files.is_wanted(file, wanted, context.config.indexnow_key)):
+            return None
+        entry = file_entry(context.base, self._root, file, None)
+        self._note_origin(entry, listing)
+        if listing:
+            listing.describe(entry, file)
+        return entry
+
     def _sitemap_for(self, file: str) -> FolderSitemap | None:
         for each in self._sitemaps:
             # A language's list has only pages. Its documents are in the sitemap above.
@@ -196,8 +222,8 @@ class Scan:
                 message = f"{error}. Its dates are not kept, and the pages it omits are listed."
                 self._context.problems.warn("unreadable-sitemap", message)
 
-    def _page_entry(self, file: str, listing: FolderSitemap | None) -> Entry:
-        context, path = self._context, f"{self._root}/{file}"
+    def _page_entry(self, file: str, listing: FolderSitemap | None, context: Context) -> Entry:
+        path = f"{self._root}/{file}"
         entry = Entry(context.base.url + path_of_file(file), source=file, filename=file)
         try:
             html = site_files.read_html(path, "'exclude'")
@@ -227,7 +253,9 @@ class Scan:
             entry.article = article_of(facts.tree, is_described=context.needs_content)
         return entry
 
-    def _note_origin(self, entry: Entry, listing: FolderSitemap | None, *, has_tag: bool = False) -> None:
+    def _note_origin(
+        self, entry: Entry, listing: FolderSitemap | None, *, has_tag: bool = False
+    ) -> None:
         """A file that was written by hand is its own source."""
         path = f"{self._root}/{entry.filename}"
         if has_tag or self._is_build or (listing and listing.has_generator_tags):
