@@ -65,7 +65,7 @@ class PageHistory:
             for page in walks:
                 page.evidence = Evidence(obstacle=str(failure))
         for page in new.values():
-            page.article = page.text = None
+            page.text = None
 
     def _walk(self, walks: dict[Page, Iterator[_Step]]) -> None:
         """Each page leaves `walks` when it has its answer."""

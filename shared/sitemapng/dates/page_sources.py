@@ -14,6 +14,9 @@ from sitemapng.dates.repository import Repository
 from sitemapng.dates.text_search import FEWEST_RUNS, PASSAGE_RUN, TextSearch, read_text
 from sitemapng.dates.words import PageText, Run, runs_of, without_layout, words_of
 from sitemapng.model.entry import Entry
+from sitemapng.pages.non_pages import is_html
+from sitemapng.pages.site_files import read_html
+from sitemapng.storage.workers import map_pages
 
 _DATA_SUFFIXES = (".json", ".yaml", ".yml", ".toml", ".csv", ".tsv", ".ini", ".cfg", ".xml")
 # Markup has words of its own, so a page lacks a few even if it shows the whole file.
@@ -58,7 +61,7 @@ class Page:
     """What is found out about an entry."""
 
     def __init__(self, entry: Entry) -> None:
-        self.entry, self.article = entry, entry.article
+        self.entry = entry
         self.known_paths = entry.source_paths
         self.created = entry.created if entry.has_only_creation_date else None
         self.repositories: list[Repository] = []
@@ -67,6 +70,18 @@ class Page:
         # Kept only while a source must be compared with it.
         self.text: PageText | None = None
         self.evidence = Evidence()
+
+    def read_text(self) -> PageText | None:
+        """None if what the page shows is not known."""
+        entry, article = self.entry, self.entry.article
+        if article is None and entry.built_path and is_html(entry.built_path):
+            # Imported here because a generator's build needs no lxml.
+            from sitemapng.pages.content import article_of
+            from sitemapng.pages.facts import inspect
+
+            html = read_html(entry.built_path, "'exclude'")
+            article = article_of(inspect(html, entry.url).tree)
+        return None if article is None else PageText(article)
 
     @property
     def why_undated(self) -> str | None:
@@ -95,10 +110,11 @@ class SourceFinder:
         history = self._history
         history.look_up(path for page in pages for path in page.known_paths)
         passages: defaultdict[Repository, dict[Page, set[Run]]] = defaultdict(dict)
-        for page in pages:
+        for page, (own_path, runs) in zip(pages, map_pages(self._read, pages), strict=True):
+            page.own_path = own_path
             places = filter(None, map(history.place, page.known_paths))
             page.repositories = list(dict.fromkeys(repository for repository, _ in places))
-            if (runs := self._read(page)) and (repository := self._home(page)):
+            if runs and (repository := self._home(page)):
                 passages[repository][page] = runs
         history.mark_as_pages(page.own_path for page in pages if page.own_path)
         found = defaultdict(list)
@@ -115,27 +131,23 @@ class SourceFinder:
         own = history.readable_repository(page.entry.nearest_path)
         return own or history.readable_repository(f"{self._project}/-")
 
-    def _read(self, page: Page) -> set[Run]:
-        """Find its own file. Return the runs of its words that its known sources lack."""
+    def _read(self, page: Page) -> tuple[str | None, set[Run]]:
+        """Its own file, and the runs of its words that its known sources lack."""
         entry, tracked = page.entry, self._history.tracked
-        if tracked(entry.source_path):
-            page.own_path = entry.source_path
-            # A listing has the dates of what it shows, and a post is written in its own file.
-            if entry.shows or page.created:
-                return set()
-        if entry.shows or not (home := self._home(page)):
-            return set()
-        if not page.article:
-            if entry.built_path and entry.filename and not page.own_path:
-                page.own_path = self._search(home).original_of(entry.filename, entry.built_path)
-            return set()
-        text = PageText(page.article)
-        page.own_path = page.own_path or self._search(home).file_of(entry.filename or "", text)
-        paths = filter(None, (page.own_path, *filter(tracked, entry.includes)))
-        known = list(map(self._words, paths))
-        if page.own_path and len(text.borrowed.difference(*known)) < _FEWEST_BORROWED_WORDS:
-            return set()
-        return _passages(text.words, known)
+        own = entry.source_path if tracked(entry.source_path) else None
+        # A listing has the dates of what it shows, and a post is written in its own file.
+        if entry.shows or (own and page.created) or not (home := self._home(page)):
+            return own, set()
+        # A scan's page that is left out may be too large to read.
+        if (entry.built_path and entry.reason) or (text := page.read_text()) is None:
+            if entry.built_path and entry.filename and not own:
+                own = self._search(home).original_of(entry.filename, entry.built_path)
+            return own, set()
+        own = own or self._search(home).file_of(entry.filename or "", text)
+        known = list(map(self._words, filter(None, (own, *filter(tracked, entry.includes)))))
+        if own and len(text.borrowed.difference(*known)) < _FEWEST_BORROWED_WORDS:
+            return own, set()
+        return own, _passages(text.words, known)
 
     def _add_sources(self, page: Page, found: list[str]) -> None:
         entry, tracked = page.entry, self._history.tracked
@@ -143,8 +155,8 @@ class SourceFinder:
             page.sources.append(Source(page.own_path, own, is_own=True))
         page.sources += [Source(p, file) for p in entry.named_sources if (file := tracked(p))]
         others = [path for path in (*entry.includes, *found) if path not in entry.named_sources]
-        if others and page.article is not None:
-            page.text = PageText(page.article)
+        page.text = page.read_text() if others else None
+        if page.text:
             page.text.borrowed.difference_update(self._words(page.own_path or ""))
         for path in others:
             if (file := tracked(path)) and (part := self._part_shown(page, path)):

@@ -16,8 +16,8 @@ UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U0
 Run = tuple[bytes, ...]
 
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]").match
-# All but ASCII and the blocks of the alphabets, whose letters need only be in lower case.
-_SIGNS = re.compile(r"[^\0-\x7f\xc0-\u0dff\u10a0-\u177f\u1e00-\u1fff\uac00-\ud7a3]+")
+_MOST_REPLACEMENTS = 30
+_ALL_ASCII = bytes(range(128))
 _ASCII = bytes(
     byte if byte > 127 else ord(chr(byte).lower() if chr(byte).isalnum() else " ")
     for byte in range(256)
@@ -34,8 +34,8 @@ class _Spacing(dict[int, str]):
 
     def __missing__(self, code: int) -> str:
         kind = category(character := chr(code))[0]
-        is_word = kind == "S" or _IS_UNSPACED(character)
-        self[code] = " " if kind in "PZC" else f" {character} " if is_word else character
+        is_word = code > 127 and (kind == "S" or _IS_UNSPACED(character))
+        self[code] = " " if kind in "PZC" else f" {character} " if is_word else character.lower()
         return self[code]
 
 
@@ -43,9 +43,15 @@ _SPACING = _Spacing()
 
 
 def words_of(text: str) -> list[bytes]:
-    if not text.isascii():
-        text = _SIGNS.sub(lambda found: found[0].translate(_SPACING), text.lower())
-    return text.encode().translate(_ASCII).split()
+    data = text.encode()
+    others = set(data.translate(None, _ALL_ASCII).decode())
+    changing = [each for each in others if _SPACING[ord(each)] != each]
+    # Most texts have only a few such characters, and `str.translate` is slow.
+    if len(changing) > _MOST_REPLACEMENTS:
+        data, changing = text.translate(_SPACING).encode(), []
+    for each in changing:
+        data = data.replace(each.encode(), _SPACING[ord(each)].encode())
+    return data.translate(_ASCII).split()
 
 
 def phrase(text: str) -> bytes:

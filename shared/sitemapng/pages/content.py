@@ -45,10 +45,10 @@ def main_content(page: Element) -> Element:
     return page
 
 
-def article_of(page: Element, *, is_described: bool) -> str:
-    """The HTML of a themed page's own part. `describe_page` has removed the theme's already."""
+def article_of(page: Element) -> str:
+    """The HTML of a themed page's own part. This edits `page`."""
     content = main_content(page)
-    for element in () if is_described else _furniture(content, _CLASSES(content)):
+    for element in _furniture(content, _CLASSES(content)):
         element.clear(keep_tail=True)
     return etree.tostring(content, method="html", encoding=str, with_tail=False)
 

@@ -14,12 +14,7 @@ from sitemapng.pages.html import Element
 
 # Documentation tools use the element for the author's own notes. Any other is the theme's.
 _NOTE = re.compile(r"note|admonition|callout|starlight-aside|\btopic\b")
-# A link with no text is an icon or an anchor. These classes wrap a heading or an image in a link.
-_LINKS = etree.XPath(
-    "descendant::a/@href[parent::*[normalize-space() or descendant::img]"
-    "[not(contains(@class, 'toclink') or contains(@class, 'glightbox'))]]",
-    smart_strings=False,
-)
+_HAS_CONTENT = etree.XPath("boolean(normalize-space() or descendant::img)")
 _MEDIA = ("img", "video", "audio", "source", "iframe", "embed", "object")
 _DESCRIPTION = etree.XPath("string(head/meta[@name='description']/@content)", smart_strings=False)
 # What servers and builds put into a link anew each time.
@@ -30,10 +25,13 @@ _PASSING = re.compile(
 )
 _CACHE_BUSTER = re.compile(r"(\.(?:png|jpe?g|gif|svg|webp|avif|mp[34]|webm))\?.*", re.I)
 _TITLE_SEPARATOR = re.compile(r" (?:[-|\u00b7\u00bb\u2013\u2014\u2022]|::) ")
-# The rest of what Python calls white space, in UTF-8.
-_WIDE_SPACE = re.compile(
-    rb"\xc2[\x85\xa0]|\xe1\x9a\x80|\xe2\x80[\x80-\x8a\xa8\xa9\xaf]|\xe2\x81\x9f|\xe3\x80\x80"
-)
+# The rest of what Python calls white space, by its first byte in UTF-8.
+_WIDE_SPACES = {
+    b"\xc2": re.compile(rb"\xc2[\x85\xa0]"),
+    b"\xe1": re.compile(rb"\xe1\x9a\x80"),
+    b"\xe2": re.compile(rb"\xe2(?:\x80[\x80-\x8a\xa8\xa9\xaf]|\x81\x9f)"),
+    b"\xe3": re.compile(rb"\xe3\x80\x80"),
+}
 _TAG = re.compile(r"<[^>]*>")
 
 
@@ -69,12 +67,14 @@ def _text_hash(content: Element) -> blake2b:
     """Without white space, so that minifying or indenting a page changes nothing."""
     text = etree.tostring(content, method="text", encoding="utf-8", with_tail=False)
     # As bytes, it is several times as fast as with `str.split`.
-    text = _WIDE_SPACE.sub(b"", text.translate(None, b" \t\n\v\f\r\x1c\x1d\x1e\x1f"))
+    text = text.translate(None, b" \t\n\v\f\r\x1c\x1d\x1e\x1f")
+    for first, space in _WIDE_SPACES.items():
+        text = space.sub(b"", text) if first in text else text
     return blake2b(text, digest_size=12)
 
 
 def _whole_hash(of_text: blake2b, title: str, content: Element, url: str) -> str:
-    links, media = _targets(_LINKS(content), url), _targets(list(_media(content)), url)
+    links, media = _targets(list(_links(content)), url), _targets(list(_media(content)), url)
     parts = ("", title, links, media, *map(_code, content.iter("pre")))
     of_text.update("\0".join(parts).encode(errors="replace"))
     return of_text.hexdigest()
@@ -105,6 +105,17 @@ def _own_title(page: Element) -> str:
         if named := [heading for heading in headings if heading in parts]:
             return named[-1] if parts[0] not in named else parts[0]
     return " ".join(parts[:-1] or parts)
+
+
+def _links(content: Element) -> Iterator[str]:
+    for link in content.iterdescendants("a"):
+        # A link with no text is an icon or an anchor.
+        has_content = (link.text or "").strip() or _HAS_CONTENT(link)
+        if has_content and (target := link.get("href")) is not None:
+            # These classes wrap a heading or an image in a link.
+            names = link.get("class") or ""
+            if not ("toclink" in names or "glightbox" in names):
+                yield target
 
 
 def _media(content: Element) -> Iterator[str]:

@@ -3,7 +3,6 @@
 import os
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -12,7 +11,7 @@ from msgspec.structs import replace
 
 from sitemapng.config import PatternList
 from sitemapng.contracts import Context
-from sitemapng.dates.repository import is_untracked, root_of
+from sitemapng.dates.repository import is_untracked
 from sitemapng.model.dates import from_timestamp
 from sitemapng.model.display import printable
 from sitemapng.model.entry import Entry
@@ -23,7 +22,6 @@ from sitemapng.model.reasons import Reason
 from sitemapng.model.spellings import is_same_page, path_of_file
 from sitemapng.model.urls import rebased
 from sitemapng.pages import site_files
-from sitemapng.pages.content import article_of
 from sitemapng.pages.facts import inspect
 from sitemapng.pages.non_pages import is_html
 from sitemapng.pages.stated_dates import MODIFIED
@@ -36,12 +34,9 @@ from sitemapng.providers.folder_sitemap import (
 from sitemapng.providers.page_entries import describe_found_page, drop_dead_images, file_entry
 from sitemapng.services.folder_rules import FolderRules
 from sitemapng.sitemaps.own_files import Omissions
-from sitemapng.storage.workers import in_parallel
+from sitemapng.storage.workers import map_pages
 
 _MAX_STUB_BYTES = 20_000
-_FILES_AT_ONCE = 100
-# Reading a page is at least as much work as cleaning this many rows of a list.
-_ROWS_LIKE_A_PAGE = 30
 _NEVER_LISTED = (Reason.ERROR_PAGE, Reason.NO_PAGE, Reason.REDIRECT)
 
 
@@ -131,9 +126,8 @@ class Scan:
         self._files, self._chosen, self._own_url = dict.fromkeys(files), chosen, own_url
         self._exclude = Patterns(context.config.exclude)
         self._build = BuildTimes(self._root)
-        self._is_in_git = options.dates == "git" and root_of(self._root) is not None
         # A folder that its repository does not track was built there.
-        self._is_build = self._is_in_git and is_untracked(self._root)
+        self._is_build = options.dates == "git" and is_untracked(self._root)
         # The deepest first: a site in a subfolder knows its own pages best.
         self._sitemaps = list(self._read_sitemaps()) if options.use_sitemaps else []
 
@@ -173,20 +167,17 @@ class Scan:
 
     def _read_all(self) -> Iterator[tuple[str, Entry]]:
         """Each file that is a page or is asked for, read on several cores if there are many."""
-        files = [file for file in self._files if file in self._chosen]
         wanted = Patterns(self._context.config.files)
 
-        def read(chunk: list[str]) -> tuple[list[tuple[str, Entry]], Problems]:
+        def read(file: str) -> tuple[Entry | None, Problems]:
             context = replace(self._context, problems=Problems())
-            entries = ((file, self._read(file, wanted, context)) for file in chunk)
-            return [(file, entry) for file, entry in entries if entry], context.problems
+            return self._read(file, wanted, context), context.problems
 
-        chunks = (files[at : at + _FILES_AT_ONCE] for at in range(0, len(files), _FILES_AT_ONCE))
-        weight = sum(map(is_html, files)) * _ROWS_LIKE_A_PAGE
-        with closing(in_parallel(read, chunks, lambda: weight)) as results:
-            for entries, problems in results:
-                self._context.problems.absorb(problems)
-                yield from entries
+        files = [file for file in self._files if file in self._chosen]
+        for file, (entry, problems) in zip(files, map_pages(read, files), strict=True):
+            self._context.problems.absorb(problems)
+            if entry:
+                yield file, entry
 
     def _read(self, file: str, wanted: Patterns, context: Context) -> Entry | None:
         sitemap = self._sitemap_for(file)
@@ -249,8 +240,6 @@ class Scan:
         if entry.lastmod and not any(value for name, value in facts.dates() if name in MODIFIED):
             entry.created = entry.lastmod
         self._note_origin(entry, listing, has_tag=facts.generated)
-        if entry.built_path and self._is_in_git and entry.reason is None:
-            entry.article = article_of(facts.tree, is_described=context.needs_content)
         return entry
 
     def _note_origin(

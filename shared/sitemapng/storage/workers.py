@@ -7,7 +7,7 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from io import BufferedReader, BufferedWriter
 from itertools import chain
@@ -21,6 +21,8 @@ _Result = TypeVar("_Result")
 
 # Fewer entries are done sooner than processes are started.
 MIN_ENTRIES = 15_000
+_ENTRIES_LIKE_A_PAGE = 30
+_PAGES_OF_A_TASK = 100
 # One process reads for all of them, and cannot keep more busy.
 _MAX_WORKERS = 4
 _STDERR = 2
@@ -41,6 +43,17 @@ def in_parallel(
             yield from _in_workers(work, chain([task], remaining), count)
             return
         yield work(task)
+
+
+def map_pages(read: Callable[[_Task], _Result], pages: Sequence[_Task]) -> Iterator[_Result]:
+    """`in_parallel` for pages, each of which is as much work as many entries of a list."""
+
+    def work(start: int) -> list[_Result]:
+        return list(map(read, pages[start : start + _PAGES_OF_A_TASK]))
+
+    starts = range(0, len(pages), _PAGES_OF_A_TASK)
+    with closing(in_parallel(work, starts, lambda: len(pages) * _ENTRIES_LIKE_A_PAGE)) as results:
+        yield from chain.from_iterable(results)
 
 
 def _usable_cores() -> int:
