@@ -24,6 +24,7 @@ class MkDocsSite:
         self._dates = dates
         self._dirty = dirty
         self._pages: list[File] = []
+        self._latest = 0
         self._static: dict[str, str | None] = {}
         self._encrypts = False
         self._nav_file: str | None = None
@@ -33,6 +34,7 @@ class MkDocsSite:
     def add_build(self, files: Files, config: MkDocsConfig) -> None:
         if not self._pages:
             self.url = config.site_url
+        self._latest = len(self._pages)
         self._encrypts = neighbours.encrypts_pages(config)
         self._nav_file = neighbours.nav_file(config)
         problems = self._build.problems
@@ -53,6 +55,10 @@ class MkDocsSite:
     def note_context(self, page: Page, context: Mapping[str, Any]) -> None:
         if "posts" in context:
             self._contexts[id(page)] = {"posts": context["posts"]}
+
+    def latest_entries(self, folder: BuiltFolder) -> Iterator[Entry]:
+        """The pages of the language that is being built."""
+        return (self._page_entry(file, folder) for file in self._pages[self._latest :])
 
     def entries(self, folder: BuiltFolder) -> Iterator[Entry]:
         folder.nav_file = self._nav_file

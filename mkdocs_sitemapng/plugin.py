@@ -2,6 +2,7 @@
 
 import logging
 import os
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -28,7 +29,7 @@ from mkdocs_sitemapng.neighbours import (
     shown_posts,
 )
 from mkdocs_sitemapng.page_dates import PageDates
-from sitemapng import Config, SitemapError, hosts
+from sitemapng import Config, Entry, SitemapError, hosts
 
 # `--strict` counts only the loggers below `mkdocs`.
 log = logging.getLogger("mkdocs.plugins.sitemapng")
@@ -101,7 +102,8 @@ class SitemapPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         self._build.finish_pages()
         # The finished build meets any error again, and reports it.
         with suppress(SitemapError):
-            self._dates.give(files, self._build.lastmods(self._host(config)), config)
+            host = self._host(config, self._site.latest_entries)
+            self._dates.give(files, self._build.lastmods(host), config)
 
     @event_priority(_LAST)
     def on_page_context(
@@ -118,7 +120,7 @@ class SitemapPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         try:
             if not self._serving:
                 self._check_setup(config)
-            self._build.publish(self._host(config))
+            self._build.publish(self._host(config, self._site.entries))
         except SitemapError as error:
             raise PluginError(f"sitemapng: {error}") from error
         finally:
@@ -140,14 +142,16 @@ class SitemapPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
             )
             self._build.problems.warn("alias-in-site-url", message)
 
-    def _host(self, config: MkDocsConfig) -> hosts.Host:
+    def _host(
+        self, config: MkDocsConfig, pages: Callable[[hosts.BuiltFolder], Iterable[Entry]]
+    ) -> hosts.Host:
         is_verbose = log.isEnabledFor(logging.DEBUG)
         return hosts.Host(
             name="mkdocs",
             folder=config.site_dir,
             url=self._site.url,
             url_setting="site_url",
-            pages=self._site.entries,
+            pages=pages,
             language=default_language(config),
             language_folders=language_folders(config),
             gzipped_copy=True,

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from threading import Thread
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from sitemapng.config import Config
 from sitemapng.dates.history import GitHistory
@@ -30,6 +30,7 @@ class HeadStart:
         self._thread: Thread | None = None
         # A build can date its pages twice, and must get the same dates both times.
         self.pages: PageHistory | None = None
+        self.articles: dict[Any, Any] = {}
         self.ledger: Ledger | None = None
         self.clock: Clock | None = None
         # The run itself meets any error again, and reports it.

@@ -54,7 +54,7 @@ class Source:
 
     @cached_property
     def is_text(self) -> bool:
-        return read_text(self.path) is not None
+        return self.path.endswith(DOCUMENT_SUFFIXES) or read_text(self.path) is not None
 
 
 class Page:

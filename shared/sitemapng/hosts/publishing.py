@@ -56,7 +56,10 @@ class _Pages(Struct, frozen=True):
 
     def entries(self, context: Context) -> Iterable[Entry]:
         host = self.host
-        return host.pages(BuiltFolder(context, host.folder, host.url, is_built=self.is_built))
+        known = host.head_start.articles if host.head_start else None
+        return host.pages(
+            BuiltFolder(context, host.folder, host.url, is_built=self.is_built, known=known)
+        )
 
 
 def publish(config: Config, host: Host, problems: Problems) -> None:

@@ -30,14 +30,25 @@ from sitemapng.providers.page_entries import (
     file_entry,
 )
 
+Hashes = tuple[str | None, str | None, str | None]
+# By a page's URL, title and article, what the first of a build's two datings has found.
+KnownArticles = dict[tuple[str, str | None, str | None], Hashes]
+
 
 class BuiltFolder:
     """Makes the entries for a generator's pages and files. All hosts share it."""
 
     def __init__(
-        self, context: Context, path: str | Path, own_url: str | None, *, is_built: bool = True
+        self,
+        context: Context,
+        path: str | Path,
+        own_url: str | None,
+        *,
+        is_built: bool = True,
+        known: KnownArticles | None = None,
     ) -> None:
         """If not `is_built`, only the entries' dates are valid."""
+        self._known = {} if known is None else known
         self._is_built = is_built
         self.nav_file: str | None = None
         self.config = context.config
@@ -55,7 +66,9 @@ class BuiltFolder:
 
     def subsite(self, url: str, path: str | Path) -> "BuiltFolder":
         base = subsite_base(url, self._given_url, self._context.base)
-        return BuiltFolder(replace(self._context, base=base), path, url, is_built=self._is_built)
+        return BuiltFolder(
+            replace(self._context, base=base), path, url, is_built=self._is_built, known=self._known
+        )
 
     def path_to(self, file: str, links: Iterable[str]) -> str | None:
         """The first of the generator's links that leads to the file, as an encoded path."""
@@ -115,10 +128,16 @@ class BuiltFolder:
         # A post is dated by its own file alone, unless it includes others.
         dates = self._is_in_git and (entry.includes or not entry.created)
         if has_page and article and (describes or dates):
-            text = article()
-            entry.article = text and text.encode(errors="replace").decode() if dates else None
+            key = entry.url, entry.title, (text := article())
+            if dates and text is not None and key not in self._known:
+                entry.article = text.encode(errors="replace").decode()
             if describes:
-                self._describe(entry, text, html)
+                self._describe(entry, text, html, self._known.get(key))
+            self._known[key] = entry.content_hash, entry.text_hash, entry.numbered_hash
+            if self.config.has_ledger:
+                from sitemapng.pages.hashing import add_description
+
+                add_description(entry, self._descriptions.pop(entry.filename, ""))
         return html
 
     def _read_file(self, entry: Entry) -> bytes | None:
@@ -140,15 +159,17 @@ class BuiltFolder:
             apply_facts(entry, inspect(html, entry.url, utf8=True), own_url)
         return html
 
-    def _describe(self, entry: Entry, article: str | None, html: bytes | None) -> None:
+    def _describe(
+        self, entry: Entry, article: str | None, html: bytes | None, hashes: Hashes | None
+    ) -> None:
         # Only a ledger and images need lxml.
         from sitemapng.pages.content import describe_article, describe_content, main_content
-        from sitemapng.pages.hashing import add_description
         from sitemapng.pages.html import parse_html
 
-        if article is not None:
+        if hashes and not self.config.images:
+            entry.content_hash, entry.text_hash, entry.numbered_hash = hashes
+        elif article is not None:
             describe_article(entry, article, images=self.config.images)
-            add_description(entry, self._descriptions.pop(entry.filename, ""))
         if self.config.images and html is not None:
             # A template can add a cover. But where no element marks the content, it adds a logo.
             content = main_content(parse_html(html.decode(errors="replace")))
@@ -193,7 +214,7 @@ class BuiltFolder:
         """`apply_metadata`, plus exclusions in front matter that the generator failed to parse."""
         flags = {"draft": Reason.DRAFT, **flags}
         self.apply_metadata(entry, metadata, hidden=hidden, **flags)
-        if not (wishes := top_wishes(markdown)):
+        if not (self._is_built and (wishes := top_wishes(markdown))):
             return
         wished = Entry(entry.url)
         apply_metadata(wished, wishes, Problems(), flags)
