@@ -1,7 +1,11 @@
 """What the plugins add to a build."""
 
 import json
+import os
+import subprocess
 import sys
+import sysconfig
+from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -64,22 +68,50 @@ def compare(folder: Path, host: str, configs: dict[str, list[str]], out: str, ru
     return len(set(common.listed_urls(folder / out)))
 
 
+def material_site(folder: Path, pages: int) -> Path:
+    files = {}
+    for n in range(pages):
+        snippet = f'--8<-- "parts/{n}.txt"\n' if n % 10 == 0 else ""
+        files[f"docs/part-{n // 50}/page-{n}.md"] = f"# Page {n}\n{snippet}{BODY}"
+        files |= {f"parts/{n}.txt": f"Part {n}\n"} if snippet else {}
+    common.make_history(folder, files, 1_000)
+    return folder
+
+
 def material(pages: int, runs: int) -> None:
     print(f" Material, {pages:,} pages, one in ten with a snippet, 1,000 commits")
     with TemporaryDirectory() as name:
-        folder = Path(name)
-        files = {}
-        for n in range(pages):
-            snippet = f'--8<-- "parts/{n}.txt"\n' if n % 10 == 0 else ""
-            files[f"docs/part-{n // 50}/page-{n}.md"] = f"# Page {n}\n{snippet}{BODY}"
-            files |= {f"parts/{n}.txt": f"Part {n}\n"} if snippet else {}
-        common.make_history(folder, files, 1_000)
+        folder = material_site(Path(name), pages)
         (folder / "mkdocs.yml").write_text(MKDOCS % "")
         (folder / "ledger.yml").write_text(MKDOCS % "ledger: ledger.jsonl")
         configs = {"no options": ["build", "--strict"], "a ledger": ["build", "-f", "ledger.yml"]}
         listed = compare(folder, "mkdocs", configs, "site", runs)
         if not listed == (folder / "site/sitemap.xml").read_text().count("<lastmod>") == pages:
             sys.exit("a page or a date is missing")
+
+
+def against_git_revision_date(pages: int, runs: int) -> None:
+    """Whole builds, since that plugin works in processes of its own."""
+    print(f" Material, {pages:,} pages that show their date, 1,000 commits")
+    python = common.python_peer("mkdocs-git-revision-date-localized-plugin")
+    peer = subprocess.check_output([python, "-c", "import site; print(site.getsitepackages()[0])"])
+    with TemporaryDirectory() as name:
+        folder = material_site(Path(name), pages)
+        # After our own packages, so that both plugins run in the same MkDocs.
+        path = os.pathsep.join([sysconfig.get_path("purelib"), os.fsdecode(peer).strip()])
+
+        def build(plugin: str) -> common.Cost:
+            (folder / "mkdocs.yml").write_text(MKDOCS.replace("sitemapng: {%s}", plugin))
+            return common.measure([BIN / "mkdocs", "build"], folder, PYTHONPATH=path)
+
+        plugins = {
+            "neither": "",
+            "sitemapng": "sitemapng: {show_dates: true}",
+            "git-revision-date": "git-revision-date-localized",
+        }
+        costs = common.race({name: partial(build, own) for name, own in plugins.items()}, runs)
+    neither, ours, theirs = (cost.wall for cost in costs.values())
+    print(f"  sitemapng adds {ours - neither:.2f} s, and that plugin {theirs - neither:.2f} s")
 
 
 def pelican(articles: int, runs: int) -> None:
@@ -104,4 +136,5 @@ def main() -> None:
     print("Hosts: the CPU time inside our plugin, against the rest of the same build")
     material(300, common.RUNS)
     material(3_000, 3)
+    against_git_revision_date(300, common.RUNS)
     pelican(2_000, 3)

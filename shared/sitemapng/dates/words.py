@@ -90,7 +90,9 @@ class PageText:
 
     def __init__(self, article: str) -> None:
         self.html = article
-        self._text = html.unescape(_TAG.sub(" ", _NOT_TEXT.sub(" ", article)))
+        if "<script" in article or "<style" in article or "lineno" in article:
+            article = _NOT_TEXT.sub(" ", article)
+        self._text = html.unescape(_TAG.sub(" ", article))
         self.words = words_of(self._text)
         # The words that the page's own file lacks, once that is known.
         self.borrowed = set(self.words)
