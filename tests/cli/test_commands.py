@@ -60,7 +60,7 @@ def extend_config(project, before="", after=""):
 def test_dump_publishes_into_the_output_and_keeps_stdout_for_data(project):
     result = sitemapng("dump", "--config", project / "sitemapng.toml", cwd=project.parent)
     assert result.stdout == ""
-    assert "4 URLs listed, 1 left out (excluded by you: 1)" in result.stderr
+    assert "4 URLs listed, 3 without a date, 1 left out (excluded by you: 1)" in result.stderr
     names = ["sitemap.news.xml", "sitemap.pages.xml", "sitemap.shop-0.xml"]
     assert parts(project / "public/sitemap.xml") == names
 

@@ -255,3 +255,21 @@ def test_a_file_that_moved_away_and_back_keeps_its_date(tmp_path):
         git(tmp_path, "mv", old, new)
         commit(tmp_path, day(number))
     assert git_dates(tmp_path, "docs/a.md", "docs/\x01odd.md") == [day(1), day(1)]
+
+
+def test_a_post_keeps_an_edit_that_came_in_a_large_merge_or_before_a_rename(tmp_path):
+    others = [f"{number}.md" for number in range(12)]
+    commit(tmp_path, day(2), {name: name for name in ("a.md", "b.md", *others)})
+    commit(tmp_path, day(3), {"b.md": "Edited"})
+    (tmp_path / "b.md").unlink()
+    commit(tmp_path, day(4), {"c.md": "Slug: c\n\nEdited"})
+    git(tmp_path, "switch", "-qc", "dev")
+    commit(tmp_path, day(5), dict.fromkeys(others, "Migrated"))
+    commit(tmp_path, day(6), {"a.md": "Edited too"})
+    merge(tmp_path, day(7), "dev")
+    posts = [
+        Entry(f"/{n}", day(1), created=day(1), source_path=f"{tmp_path}/{n}.md") for n in "0ac"
+    ]
+    dump(tmp_path, posts)
+    found = dates(tmp_path / "out/sitemap.xml")
+    assert found == {BASE + "0": day(1), BASE + "a": day(7), BASE + "c": day(3)}

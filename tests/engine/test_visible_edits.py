@@ -20,7 +20,7 @@ UNSEEN = {
     "comment.md": ("Text", "Text\n\n<!-- Use `tea`\n\nlater. -->\n\n{# or not #}"),
     "emphasis.md": ("Tea\n===\n\n* a *b* c-d", "# Tea\n\n- a __b__ `c-d`"),
     "table.md": ("a|b\n-|-\n1|2", "| a | b |\n|:--|---|\n| 1 | 2 |"),
-    "fence.md": ("```\nx = 'a'\n```", '~~~python hl_lines="1"\nx = "a"\n~~~'),
+    "fence.md": ("```\nx = 'a'\n```", "~~~python hl_lines='1'\nx='a'\n~~~"),
     "indent.md": ("```\nif a:\n  b\n```", "```\nif a:\n    b\n```"),
     "attributes.md": ('<div class="a">Tea</div>', '<p class="b">Tea</p>{ .wide #top }'),
     "link.md": ("[Tea](./tea.md/#green)", "[Tea](tea/index.md#green)"),
@@ -54,6 +54,18 @@ SEEN = {
     "shown-comment.md": ("```\n<!-- a -->\n```", "```\n<!-- b -->\n```"),
     "open-comment.md": ("Write `<!--` first. A", "Write `<!--` first. B"),
     "between.md": ("Write `<!--`, a word and `-->`.", "Write `<!--`, a note and `-->`."),
+    "quotes.md": ("```\necho '$A'\n```", '```\necho "$A"\n```'),
+    "glob.md": ("Run:\n\n    rm build/*", "Run:\n\n    rm build/"),
+    "pre.md": ("<pre>a[0]</pre>", "<pre>a(0)</pre>"),
+    "literal.rst": ("Run::\n\n  a * b", "Run::\n\n  a ** b"),
+    "block.rst": (".. code-block:: c\n\n   a[0]", ".. code-block:: c\n\n   a(0)"),
+    "query.md": ('<iframe src="/e?id=1">', '<iframe src="/e?id=2">'),
+    "cell.md": ("| x | yes | |", "| x | | yes |"),
+    "signs.md": ("| + | - |", "| - | + |"),
+    "year.md": ("Since\n1999. Yes", "Since\n2001. Yes"),
+    "braces.md": ("{timeout=5}", "{timeout=50}"),
+    "macro.md": ("---\nprice: 1\n---\n{{ price }}", "---\nprice: 2\n---\n{{ price }}"),
+    "paragraphs.md": tuple(f"---\ndescription: >\n  A\n\n  {end}\n---\nText" for end in "BC"),
     "uncommented.md": ("<!-- Soon -->", "Soon"),
     "title.md": ("---\ntitle: Tea\n---\nText", "---\ntitle: Cake\n---\nText"),
     "description.md": (
@@ -124,6 +136,10 @@ SHOWN = {
     "docstring.py": (MODULE, "green tea", "tea", api(text="Brew tea in a warm pot. Then wait.")),
     "shortened.py": (MODULE, " Then wait.", "", api(text="Brew green tea in a warm pot.")),
     "short.py": (MODULE, "Pours.", "Spills.", api(pour="Spills.")),
+    "parameter.py": (MODULE, "cups=2", "", api("")),
+    "keyword.py": (MODULE, "(cups", "(*, cups", api("*, cups=2")),
+    "undocumented.py": (MODULE, '"""Pours."""', "pass", api(pour="")),
+    "folder.md": (GUIDE, "kettle.md", "pots/kettle.md", guide("pots/kettle")),
     "default.py": (MODULE, "cups=2", "cups=3", api("cups=3")),
     "link.py": (MODULE, "net/green", "net/black", api(link="black")),
     "member.py": (MODULE, 'def pour():\n    """Pours."""', "", api(pour="")),
@@ -168,3 +184,13 @@ def test_an_edit_that_no_reader_sees_dates_nothing(found, name):
 @pytest.mark.parametrize("name", [*(f"seen/{n}" for n in SEEN), *(f"shown/{n}" for n in SHOWN)])
 def test_an_edit_that_a_reader_sees_dates_the_page(found, name):
     assert found[name] == JUNE
+
+
+@pytest.mark.parametrize("unit", ["~", " ", "a-", "::\n", "[", "def a(\n", '"""', "    a\n\n"])
+@pytest.mark.parametrize("name", ["a.md", "a.rst", "a.py"])
+def test_a_large_odd_file_is_compared_too(tmp_path, unit, name):
+    text = f"<a {unit * 50_000}>" if unit == "a-" else unit * 50_000
+    commit(tmp_path, JANUARY, {name: f"{text}\nTea"})
+    commit(tmp_path, JUNE, {name: f"{text}\nTea\n"})
+    dump(tmp_path, [Entry("/", includes=(str(tmp_path / name),), article="Tea")])
+    assert dates(tmp_path / "out/sitemap.xml") == {BASE: JANUARY}

@@ -79,7 +79,7 @@ def test_every_reason_to_leave_a_page_out(tmp_path):
     listed = ["", "about-robots/", "errors/404/", "previews/", "unlinked/"]
     assert urls(tmp_path / "site/sitemap.xml") == [BASE + path for path in listed]
     assert (
-        "5 URLs listed, 12 left out (names another page as canonical: 1, draft or hidden: 1, "
+        "12 left out (names another page as canonical: 1, draft or hidden: 1, "
         "error page: 1, excluded by you: 3, does not exist: 1, marked noindex: 3, redirects: 1, "
         "disallowed by robots.txt: 1)"
     ) in log
@@ -122,7 +122,7 @@ def test_a_shallow_clone_invents_no_date_and_passes_strict(tmp_path):
         BASE + "a/": None,
         BASE + "b/": "2024-03-01T10:00:00Z",
     }
-    assert log.count("fetch-depth: 0") == 1
+    assert log.count("clone all history") == 1
 
 
 def test_bad_values_name_their_file_and_count_under_strict(tmp_path):

@@ -125,3 +125,14 @@ def test_a_time_element_states_the_date_of_its_own_page_only(tmp_path):
     assert scanned(tmp_path)[0] == dict(
         zip(pages, ["2023-01-01", "2023-02-01", None, None], strict=True)
     )
+
+
+def test_a_list_of_posts_is_as_new_as_the_newest(tmp_path):
+    links = '<a href="/one.html">Green</a> <a href="two.html"><b>Black</b></a>'
+    commit(tmp_path, JANUARY, {"index.njk": "Posts", "guide.md": "Guide: Green, Black"})
+    built = {"index.html": page(f"Posts {links}"), "guide.html": page(f"Guide: {links}")}
+    for name, day in {"one.html": FEBRUARY, "two.html": MARCH}.items():
+        built[name] = page("Post", f'<meta property="article:published_time" content="{day}">')
+    write_files(tmp_path / "site", built)
+    found = scanned(tmp_path)[0]
+    assert (found[""], found["guide.html"]) == (MARCH, JANUARY)

@@ -306,5 +306,5 @@ def test_a_query_may_find_nothing(tmp_path, times):
 
 def test_workers_leave_the_cursor_alone(tmp_path, database):
     write_config(tmp_path, database, numbered(database, 50_000))
-    assert "50,000 URLs listed." in sitemapng("dump", cwd=tmp_path).log
+    assert "50,000 URLs listed," in sitemapng("dump", cwd=tmp_path).log
     assert set(urls(tmp_path / "out/sitemap.xml")) == {f"{BASE}p/{n + 1}" for n in range(50_000)}

@@ -16,37 +16,62 @@ DOCUMENT_SUFFIXES = (
 )  # fmt: skip
 _TOKEN = re.compile(rf"[^\W{UNSPACED}]+|\S")
 _FRONT_MATTER = re.compile(
-    r"""\A\s*(?P<fence>---|\+\+\+)[ \t]*\n (?=[ \t]*(?:\#|[\w"'.-]+[ \t]*[:=]))
+    r"""\A\s*+(?P<fence>---|\+\+\+)[ \t]*\n (?=[ \t]*(?:\#|[\w"'.-]+[ \t]*[:=]))
         (?s:.*?) \n(?:(?P=fence)|\.\.\.)[ \t]*$
     # Pelican's forms: lines of `Key: value` at the top, or in reST below the title.
     | \A (?=(?:.+\n)*?(?i:title|date|slug|tags):) (?:[\w.-]+:.*\n?(?:[ \t]+\S.*\n?)*+)++
-    | \A\s*(?P<title>(?:.+\n){1,2}[=\#*~-]{3,}\n)\s*(?::[\w.-]+:(?!`).*\n?(?:[ \t]+\S.*\n?)*+)++""",
+    | \A\s*+(?P<title>(?:.+\n){1,2}[=\#*~-]{3,}\n)\s*
+      (?::[\w.-]+:(?!`).*\n?(?:[ \t]+\S.*\n?)*+)++""",
     re.X | re.M,
 )
-_SHOWN_KEY = re.compile(
-    r"^:?(title|description|summary)[ \t]*[:=][ \t>|-]*(.*(?:\n[ \t]+\S.*)*)", re.M | re.I
-)
-_CODE = r"(?:^[ \t]*(```+|~~~+)[^`\n]*\n(.*?)(?:^[ \t]*\1|\Z)|`([^`\n]+)`)"
+_KEY = re.compile(r"^:?([\w.-]+)[ \t]*[:=][ \t>|-]*(.*(?:\n++[ \t-].*)*)", re.M)
+_SHOWN_KEYS = {"title", "description", "summary"}
+_PLACEHOLDER = re.compile(r"\{[{%][^{}]*\}")
+_CODE = r"(?:^[ \t]*+(`{3,}+|~{3,}+)[^`\n]*+\n(.*?)(?:^[ \t]*\1|\Z)|`([^`\n]+)`)"
+# Below a list item, a note or a tab, an indented block is text.
+_UNFENCED_CODE = {
+    ".md": re.compile(
+        r"(?:\A|^(?![-*+!?=:\[<>\d\s]).*\n\n)\n*((?:(?: {4}|\t).*(?:\n+|\Z))++)"
+        r"|<(?:pre|code)\b[^<>]*>((?s:.*?))(?:</(?:pre|code)>|\Z)",
+        re.M,
+    ),
+    ".rst": re.compile(
+        r"^[ \t]*+(?:\.\. (?:code|code-block|sourcecode)::.*|(?!\.\. ).*::)(?:\n +:.*)*+"
+        r"\n++((?:[ \t].*(?:\n+|\Z))++)",
+        re.M,
+    ),
+}
 _COMMENT_STARTS = ("<!--", "{#", "{/*", "[//]:", "[comment]:")
 # An unclosed comment runs to the end, so that no text is searched twice.
 _COMMENT = r"<!--.*?(?:-->|\Z)|\{#\s.*?(?:#\}|\Z)|\{/\*.*?(?:\*/\}|\Z)|\[(?://|comment)\]:[^\n]*"
 _CODE_OR_COMMENT = re.compile(f"{_CODE}|{_COMMENT}", re.M | re.S)
 _REST_COMMENT = re.compile(r"^\.\.(?: (?![\w:-]+::|[\[|]|_.*: +\S).*)?(?:\n[ \t]+\S.*)*$", re.M)
-_FENCE = re.compile(r"""^[ \t>]*(?:```+|~~~+)(?:.*?\btitle=("[^"\n]*"))?[^`\n]*$""", re.M)
-_TAG = re.compile(r"</?[a-zA-Z][\w-]*(\s[^<>]*?)?/?>|<(https?://[^<>\s]*)>")
+_FENCE = re.compile(r"""^[ \t>]*+(?:`{3,}+|~{3,}+)(?:.*?\btitle=("[^"\n]*"))?[^`\n]*+$""", re.M)
+_TAG = re.compile(r"</?[a-zA-Z][\w-]*+(\s[^<>]*?)?/?>|<(https?://[^<>\s]*)>")
+_ATTRIBUTE = re.compile(r"""([^\s=]++)(?:=("[^"]*+"|'[^']*+'|\S*+))?""")
+# The attributes that only say how something looks.
+_LOOKS = (
+    "class",
+    "style",
+    "id",
+    "markdown",
+    "width",
+    "height",
+    "align",
+    "target",
+    "rel",
+    "loading",
+)
 _MARKUP = re.compile(
-    r"""^[-=~^*_\#+|:> \t]+$ | ^[ \t>]*(?:(?:\#+|[-*+]|\d+[.)]|!!!|\?\?\?\+?)[ \t])?
+    # Rules, underlines, a table's frame, and the marks that start a line.
+    r"""^[ \t>|:+]*+([-=~^*_\#])(?:\1|[+|: \t])*+$ | ^[ \t]*+\| | \|[ \t]*+$
+    | ^[ \t>]*(?:(?:\#+|[-*+]|\d\d?[.)]|!!!|\?\?\?\+?)[ \t])?
     | \.\.\ (?:code-block|code|sourcecode|highlight)::.* | :(?=:$)
-    | (?<!\{)\{:?(?:\s*+(?:[.\#][\w-]++|[\w-]++=(?:"[^"]*+"|[^\s}]++)))++\s*\}
+    | (?<!\{)\{:?(?:\s*+(?:[.\#][\w-]++|(?:LOOKS)=(?:"[^"]*+"|[^\s}]++)))++\s*\}
     # Punctuation is no word, and a link can be spelled in several ways.
     | [.,;:!?](?=[*_"')\]]*(?:\s|\Z)) | (?<=\()\./ | (?:/index|/README)?\.md\b/? | /(?=[)\#])
-    | [*_`|\[\]()\\"'\u2018\u2019\u201c\u201d]""",
+    | [*_`\[\]()\\"'\u2018\u2019\u201c\u201d]""".replace("LOOKS", "|".join(_LOOKS)),
     re.X | re.M,
-)
-_LOOKS = re.compile(
-    r"""\b(?:class|style|id|markdown|width|height|align|target|rel|loading)\b
-    (?:=(?:"[^"]*"|'[^']*'|\S*))? | \b[\w-]+=""",
-    re.X,
 )
 _UNSHOWN = re.compile(r"\]\([^()]*\)|\]\[[^][]*\]|\]: \S+|<[^<>]*>|\{[^{}]*\}|```.*")
 _HEADING = re.compile(r"^#[ \t]+(.*)", re.M)
@@ -66,7 +91,8 @@ def is_visible_edit(old: str, new: str, name: str) -> bool:
     if _differ(clean(old), clean(new), _prose):
         return True
     # In code, the characters of markup and of comments are shown like any other.
-    return _has_new_code(old, new) or _has_new_code(new, old)
+    before, after = _code_in(old, name), _code_in(new, name)
+    return _has_new_code(before, after, old) or _has_new_code(after, before, new)
 
 
 def shown_words(text: str) -> list[bytes]:
@@ -99,22 +125,30 @@ def _without_metadata(text: str) -> str:
     # A page that has nothing else, as many home pages do, is made from its front matter.
     if not found or not (body := text[found.end() :]).strip():
         return text
-    shown = sorted((key.lower() != "title", value) for key, value in _SHOWN_KEY.findall(found[0]))
+    # A macro can show any other key.
+    keys = _SHOWN_KEYS.union(*map(_TOKEN.findall, _PLACEHOLDER.findall(body.lower())))
+    pairs = ((key.lower(), value) for key, value in _KEY.findall(found[0]))
+    shown = sorted((key != "title", key, value) for key, value in pairs if key in keys)
     # A title that repeats the heading adds nothing.
     heading = _prose(first[1]) if (first := _HEADING.search(body)) else None
-    values = (value for _, value in shown if _prose(value) != heading)
+    values = (value for _, _, value in shown if _prose(value) != heading)
     return "\n\n".join([found["title"] or "", *values, body])
 
 
 def _prose(text: str) -> list[str]:
-    text = _TAG.sub(lambda tag: f" {tag[2] or _LOOKS.sub('', tag[1] or '')} ", text)
+    def kept(tag: re.Match[str]) -> str:
+        values = (
+            value or key for key, value in _ATTRIBUTE.findall(tag[1] or "") if key not in _LOOKS
+        )
+        return f" {tag[2] or ' '.join(values)} "
+
+    text = _TAG.sub(kept, text)
     return _TOKEN.findall(_MARKUP.sub(" ", html.unescape(_FENCE.sub(r"\1", text))))
 
 
-def _has_new_code(old: str, new: str) -> bool:
+def _has_new_code(before: dict[str, str], after: dict[str, str], old: str) -> bool:
     """Code that was there as text has only got new markup."""
-    before, after = _code_in(old), _code_in(new)
-    text = squeezed(old).replace("'", '"')
+    text = squeezed(old)
     return any(
         # A sign that was put before or after it makes other code.
         code not in text or any(code in other for other in before.keys() - after.keys())
@@ -122,10 +156,12 @@ def _has_new_code(old: str, new: str) -> bool:
     ) or any(_nests_anew(before[code], after[code]) for code in before.keys() & after.keys())
 
 
-def _code_in(text: str) -> dict[str, str]:
-    """Each block and span of code, by what is left of it without white space and quoting style."""
-    pieces = filter(None, (block or span for _, block, span in _CODE_OR_COMMENT.findall(text)))
-    return {squeezed(piece).replace("'", '"'): piece for piece in pieces}
+def _code_in(text: str, name: str) -> dict[str, str]:
+    """Each block and span of code, by what is left of it without white space."""
+    pieces = [block or span for _, block, span in _CODE_OR_COMMENT.findall(text)]
+    unfenced = _UNFENCED_CODE[".rst" if name.endswith(".rst") else ".md"]
+    pieces += map("".join, unfenced.findall(text))
+    return {squeezed(piece): piece for piece in pieces if piece}
 
 
 def _nests_anew(old: str, new: str) -> bool:

@@ -3,9 +3,10 @@
 import re
 from collections import Counter
 from functools import cached_property
+from itertools import pairwise
 
+from sitemapng.dates.python_members import MemberChanges
 from sitemapng.dates.words import (
-    RUN,
     PageText,
     Run,
     differing_parts,
@@ -15,40 +16,32 @@ from sitemapng.dates.words import (
     words_of,
 )
 
-_SHORTEST_LINE = 8
-_MAX_LINES = 200
 _WORDS_OF_A_VALUE = 3
-_SHARE_OF_MEMBERS = 0.7
-_LINK = re.compile(r"\]\([^()\s]*\)")
+_MAX_CHANGED_LINES = 500
+_LINK = re.compile(r"\]\([^()\s]*\)|\]\[[^][]*\]|<https?://[^<>]*>`")
 _LINE_COMMENT = re.compile(r"(?<!\S)(?:#|//) .*")
-_DOCSTRING = re.compile(r'"""(.*?)"""', re.S)
-_PUBLIC = re.compile(r"^(?: {4})?(?:class|def|async def) ([^\W_]\w*)", re.M)
-# A whole URL, or the last name in a relative link, which a generator keeps.
-_TARGET = re.compile(r"(https?://[^\s<>\"'`)\]]+)|\]\((?!http)(?:[^()\s]*[/#])?([\w-]+)[^()\s]*\)")
+# What follows such a line is code, which a page of the API need not show.
+_LEADS_INTO_CODE = re.compile(r"""\"{3}|'{3}|^\s*(?:(?:async )?def |class |@|".*"$)""")
 
 
 class Edit:
     """Two versions of a file. Many pages can ask about one edit."""
 
-    def __init__(self, old: str, new: str) -> None:
+    def __init__(self, old: str, new: str, name: str) -> None:
         self._whole_old, self._whole_new = old, new
+        self._is_python = name.endswith((".py", ".pyi"))
         self._old, self._new = differing_parts(old, new)
-        # The edge of a docstring is a word, so that no run leads from it into the code around it.
         self._old_words, self._new_words = (
-            words_of(_LINK.sub(" ", text).replace('"""', " 0edge "))
-            for text in (self._old, self._new)
+            words_of(_LINK.sub(" ", text)) for text in (self._old, self._new)
         )
 
     def is_shown_on(self, page: PageText) -> bool:
         if (shown := self._new_runs & page.runs) and not shown <= self._all_old_runs:
             return True
         return (
-            not self._runs_beside_a_cut.isdisjoint(page.runs)
-            or not self._pairs_of_a_new_value.isdisjoint(page.pairs)
-            or any(line in page.code for line in self._new_lines)
-            or any(target in page.html for target in self._new_targets)
-            or any(summary in page.phrases for summary in self._new_docstrings)
-            or self._removes_a_member_of(page)
+            not self._pairs_of_a_new_value.isdisjoint(page.pairs)
+            or any(words in page.phrases for words in self._touched_lines)
+            or (self._is_python and self._members.are_shown_on(page))
         )
 
     def has_value_on(self, page: PageText) -> bool:
@@ -62,22 +55,9 @@ class Edit:
         """The words that the file did not have before, outside its comments."""
         return set(words_of(_LINE_COMMENT.sub("", self._new))).difference(self._all_old_words)
 
-    def _removes_a_member_of(self, page: PageText) -> bool:
-        """A page that shows the rest of a module has shown what was removed from it."""
-        if not (set(_PUBLIC.findall(self._old)) - set(_PUBLIC.findall(self._whole_new))):
-            return False
-        names = list(map(phrase, _PUBLIC.findall(self._whole_new)))
-        return sum(name in page.phrases for name in names) >= _SHARE_OF_MEMBERS * len(names)
-
     @cached_property
-    def _new_docstrings(self) -> list[bytes]:
-        """The first paragraphs of those that changed. A page that has one shows the rest too."""
-        old, new = (set(_DOCSTRING.findall(text)) for text in (self._whole_old, self._whole_new))
-        changed = {phrase(text): text for text in new - old}
-        for text in old - new:
-            changed.pop(phrase(text), None)
-        summaries = (phrase(text.strip().partition("\n\n")[0]) for text in changed.values())
-        return [summary for summary in summaries if summary.strip()]
+    def _members(self) -> MemberChanges:
+        return MemberChanges(self._whole_old, self._whole_new)
 
     @cached_property
     def _all_old_words(self) -> list[bytes]:
@@ -97,17 +77,8 @@ class Edit:
         return new - old, old - new
 
     @cached_property
-    def _runs_beside_a_cut(self) -> set[Run]:
-        """Removed text is on no page, but the words that led up to it, or away from it, are."""
-        lost = self._counted_words[1]
-        cut = set(runs_of(self._old_words, RUN + 1)).difference(runs_of(self._new_words, RUN + 1))
-        before = {run[:-1] for run in cut if run[-1] in lost}
-        after = {run[1:] for run in cut if run[0] in lost}
-        return (before | after).intersection(runs_of(self._new_words))
-
-    @cached_property
     def _pairs_of_a_new_value(self) -> set[Run]:
-        """A short value, such as a default, is shown with hardly any of the words around it."""
+        """A short value is shown with hardly any of the words around it."""
         gained = self._counted_words[0]
         if gained.total() > _WORDS_OF_A_VALUE:
             return set()
@@ -115,16 +86,22 @@ class Edit:
         return {pair for pair in pairs if pair[0] in gained or pair[1] in gained}
 
     @cached_property
-    def _new_lines(self) -> list[str]:
-        """Code can change without a change to its words."""
-        lines = set(self._new.split("\n")).difference(self._old.split("\n"))
-        if len(lines) > _MAX_LINES:
-            return []
-        old = without_layout(self._whole_old)
-        long = (line for line in map(without_layout, lines) if len(line) >= _SHORTEST_LINE)
-        return [line for line in long if line not in old]
-
-    @cached_property
-    def _new_targets(self) -> list[str]:
-        new = set(_TARGET.findall(self._new)).difference(_TARGET.findall(self._whole_old))
-        return [f'="{url}"' if url else name for url, name in new]
+    def _touched_lines(self) -> set[bytes]:
+        """The words of each line that has changed, or beside which another was removed."""
+        old_lines, new_lines = (
+            ["\0", *filter(str.strip, text.split("\n")), "\0"] for text in (self._old, self._new)
+        )
+        pairs = set(pairwise(new_lines)).difference(pairwise(old_lines))
+        old, kept = without_layout("".join(old_lines)), set(old_lines)
+        if len(pairs) > _MAX_CHANGED_LINES:
+            return set()
+        lines = {line for line in set(new_lines) - kept if without_layout(line) not in old}
+        for pair in pairs:
+            if kept.issuperset(pair) and without_layout("".join(pair)) not in old:
+                lines.update(pair)
+        found = {
+            phrase(_LINK.sub(" ", line)) for line in lines if not _LEADS_INTO_CODE.search(line)
+        }
+        # What the file also says elsewhere, or a single word, can be on the page for that reason.
+        whole = phrase(_LINK.sub(" ", self._whole_new))
+        return {words for words in found if words.count(b" ") > 2 and whole.count(words) == 1}

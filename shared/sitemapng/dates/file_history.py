@@ -37,7 +37,6 @@ class Change(Struct, frozen=True, gc=False):
     # The hashes of its contents. The change that added the file has no `old`.
     old: str | None = None
     new: str | None = None
-    is_move: bool = False
     # The clone's history ends here: whatever is still unknown is no later than this.
     is_cut: bool = False
 
@@ -85,7 +84,7 @@ class Logs:
                 yield Change(commit, path, None, change.blob)
                 return
             if before.old_blob != change.blob:
-                yield Change(commit, path, before.old_blob, change.blob, before is not change)
+                yield Change(commit, path, before.old_blob, change.blob)
             if before.old_path != path:
                 path = before.old_path
                 commits = dropwhile(commit.is_other_than, self._commits(path))
@@ -159,7 +158,9 @@ def _moved_from(path: str, commit: Commit) -> FileChange | None:
     by_likeness = defaultdict(list)
     for other in commit.removed.get(posixpath.basename(path), ()):
         by_likeness[common_length(parts, other.split("/")[::-1])].append(other)
-    namesakes = by_likeness[max(by_likeness, default=0)]
+    # Without a namesake, it has taken the place of the only file that left its folder.
+    folder, suffix = posixpath.dirname(path), posixpath.splitext(path)[1]
+    namesakes = by_likeness[max(by_likeness, default=0)] or commit.replaced(folder, suffix)
     return commit.change_to(namesakes[0]) if len(namesakes) == 1 else None
 
 

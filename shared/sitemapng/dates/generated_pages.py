@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache
+from urllib.parse import unquote
 
 from sitemapng.dates.documents import front_matter_of
 from sitemapng.dates.git import GitError
@@ -14,10 +15,13 @@ from sitemapng.dates.repository import Repository
 from sitemapng.dates.text_search import read_text
 from sitemapng.model.dates import Clock, from_timestamp
 from sitemapng.model.entry import Entry
+from sitemapng.model.spellings import page_of
+from sitemapng.model.urls import link_from
 from sitemapng.pages.metadata import MODIFIED_KEYS
 
 # A checkout or a build writes its files within this time of each other.
 _SECONDS_OF_A_JOB = 600
+_FEWEST_POSTS = 2
 _ANY_DATE = re.compile(r"^\s*\w*(date|lastmod|modified)\w*\s*[:=].*\d", re.I | re.M)
 _MODIFIED = re.compile(rf"""^\s*(?:{"|".join(MODIFIED_KEYS)})\s*[:=][ "']*([^"'#\n]+)""", re.M)
 _DATE_IN_NAME = re.compile(r"\d{4}-\d\d-\d\d")
@@ -50,6 +54,23 @@ def check_stated_dates(
         front_matter = front_matter_of(read_text(pages.page(entry).own_path or "") or "")
         if date := clock.newest_past(*map(str.strip, _MODIFIED.findall(front_matter))):
             entry.lastmod, entry.created = max(date, entry.lastmod or ""), None
+    _date_listings(entries, pages)
+
+
+def _date_listings(entries: list[Entry], pages: PageHistory) -> None:
+    """A page that shows the titles of dated posts is as new as the newest of them."""
+    posts = {page_of(entry.url): entry for entry in entries if entry.lastmod}
+    for entry in [entry for entry in entries if posts and not entry.lastmod]:
+        page = pages.page(entry)
+        links = filter(None, (link_from(entry.url, link) for link in page.borrowed_links))
+        shown = [posts[key] for key in set(map(page_of, links)) if key in posts]
+        if len(shown) >= _FEWEST_POSTS:
+            date, url = max((post.lastmod or "", post.url) for post in shown)
+            if date > (page.evidence.commit.date if page.evidence.commit else ""):
+                entry.lastmod, entry.dated_by = (
+                    date,
+                    f"the newest page that it shows: {unquote(url)}",
+                )
 
 
 def _moments_of(repository: Repository) -> list[float]:

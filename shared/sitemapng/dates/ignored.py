@@ -3,8 +3,7 @@
 import re
 from pathlib import Path
 
-from sitemapng.dates.file_history import Change
-from sitemapng.dates.git import Commit, Git
+from sitemapng.dates.git import Git
 from sitemapng.model.problems import SitemapError
 
 DEFAULT_NAME = ".git-blame-ignore-revs"
@@ -19,7 +18,6 @@ class IgnoredCommits:
         self.path = path
         self.bad_lines: list[int] = []
         self._hashes: dict[str, list[str]] = {}
-        self._merged: dict[str, list[Commit]] | None = None
         try:
             text = path.read_text("utf-8-sig", "replace") if path.is_file() else ""
         except OSError as error:
@@ -34,18 +32,10 @@ class IgnoredCommits:
     def __contains__(self, sha: str) -> bool:
         return sha.startswith(tuple(self._hashes.get(sha[:_SHORTEST], ())))
 
-    def made(self, change: Change, git: Git) -> bool:
-        """Whether the change is that of an ignored commit, or a merge of such commits alone."""
-        commit = change.commit
-        if commit.sha in self or not (self._hashes and commit.parents[1:]):
-            return commit.sha in self
-        if self._merged is None:
-            self._merged = {sha: _merged_by(sha, git) for sha in self._merges_of_ignored(git)}
-        own = [each for each in self._merged.get(commit.sha, ()) if change.path in each.paths]
-        return bool(own) and all(each.sha in self for each in own)
-
-    def _merges_of_ignored(self, git: Git) -> set[str]:
+    def merges(self, git: Git) -> set[str]:
         """The commits of the built branch that brought in an ignored commit."""
+        if not self._hashes:
+            return set()
         lines = git.run("rev-list", "--parents", "HEAD", "--").splitlines()
         parents = {sha: own for sha, *own in map(str.split, lines)}
         branch = lines[0].split()[:1]
@@ -60,8 +50,3 @@ class IgnoredCommits:
                     waiting += parents.pop(sha)
                     merges |= {merge} if sha in self else set()
         return merges
-
-
-def _merged_by(merge: str, git: Git) -> list[Commit]:
-    """With -c, a merge among them shows only the edits that were made in it."""
-    return list(git.log("-c", "--no-renames", f"{merge}^..{merge}", "--"))

@@ -12,7 +12,7 @@ from sitemapng.dates import ci
 from sitemapng.dates.documents import DOCUMENT_SUFFIXES, is_visible_edit
 from sitemapng.dates.excerpts import Edit
 from sitemapng.dates.file_history import Change
-from sitemapng.dates.git import GitError
+from sitemapng.dates.git import Commit, GitError
 from sitemapng.dates.history import Evidence, GitHistory
 from sitemapng.dates.page_sources import Page, Part, Source, SourceFinder, key_of
 from sitemapng.dates.repository import Repository
@@ -111,7 +111,7 @@ class _Versions:
 
     def _is_visible(self, old: str, new: str, page: Page, source: Source) -> bool:
         if page.text and source.part is not Part.WHOLE:
-            edit = self._edit(old, new)
+            edit = self._edit(old, new, source.file.name)
             has_value = source.part is Part.VALUES and edit.has_value_on(page.text)
             has_word = not source.own_words.isdisjoint(edit.fresh_words)
             if not (has_value or has_word or edit.is_shown_on(page.text)):
@@ -147,7 +147,7 @@ def _steps(page: Page) -> Iterator[_Step]:
         is_first = not (change.old or change.is_cut)
         if page.created and (change.commit.date <= page.created or (is_first and source.is_own)):
             return
-        if page.created and not change.is_cut and not _is_edit_to_a_post(change):
+        if page.created and not change.is_cut and not _is_edit_to_a_post(source, change):
             continue
         # Many deployments replace the branch that holds the build by a single new commit.
         if is_first and source.is_build and not change.commit.parents:
@@ -161,9 +161,15 @@ def _order(step: _Step) -> tuple[str, bool, bool]:
     return change.commit.date, not change.is_cut, source.is_own
 
 
-def _is_edit_to_a_post(change: Change) -> bool:
+def _is_edit_to_a_post(source: Source, change: Change) -> bool:
     """Pages are documents, and files of the same type as the one that changed."""
     suffixes = (*DOCUMENT_SUFFIXES, splitext(change.path)[1] or change.path)
-    pages = (path for path in change.commit.paths if path.endswith(suffixes))
-    is_migration = next(islice(pages, MAX_PAGES_OF_AN_EDIT, None), None)
-    return bool(change.old) and not (change.is_move or is_migration)
+
+    def is_small(commit: Commit) -> bool:
+        pages = (path for path in commit.paths if path.endswith(suffixes))
+        return next(islice(pages, MAX_PAGES_OF_AN_EDIT, None), None) is None
+
+    if not change.old or is_small(change.commit):
+        return bool(change.old)
+    # A merge can bring in many small edits at once.
+    return any(map(is_small, source.repository.merged_commits(change)))

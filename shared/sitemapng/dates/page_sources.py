@@ -66,6 +66,8 @@ class Page:
         self.created = entry.created if entry.has_only_creation_date else None
         self.repositories: list[Repository] = []
         self.own_path: str | None = None
+        # In a scanned page, the links whose text its own file lacks.
+        self.borrowed_links: list[str] = []
         self.sources: list[Source] = []
         # Kept only while a source must be compared with it.
         self.text: PageText | None = None
@@ -110,8 +112,8 @@ class SourceFinder:
         history = self._history
         history.look_up(path for page in pages for path in page.known_paths)
         passages: defaultdict[Repository, dict[Page, set[Run]]] = defaultdict(dict)
-        for page, (own_path, runs) in zip(pages, map_pages(self._read, pages), strict=True):
-            page.own_path = own_path
+        for page, (own_path, runs, links) in zip(pages, map_pages(self._read, pages), strict=True):
+            page.own_path, page.borrowed_links = own_path, links
             places = filter(None, map(history.place, page.known_paths))
             page.repositories = list(dict.fromkeys(repository for repository, _ in places))
             if runs and (repository := self._home(page)):
@@ -131,23 +133,24 @@ class SourceFinder:
         own = history.readable_repository(page.entry.nearest_path)
         return own or history.readable_repository(f"{self._project}/-")
 
-    def _read(self, page: Page) -> tuple[str | None, set[Run]]:
-        """Its own file, and the runs of its words that its known sources lack."""
+    def _read(self, page: Page) -> tuple[str | None, set[Run], list[str]]:
+        """Its own file, and the runs of words and the links that its known sources lack."""
         entry, tracked = page.entry, self._history.tracked
         own = entry.source_path if tracked(entry.source_path) else None
         # A listing has the dates of what it shows, and a post is written in its own file.
         if entry.shows or (own and page.created) or not (home := self._home(page)):
-            return own, set()
+            return own, set(), []
         # A scan's page that is left out may be too large to read.
         if (entry.built_path and entry.reason) or (text := page.read_text()) is None:
             if entry.built_path and entry.filename and not own:
                 own = self._search(home).original_of(entry.filename, entry.built_path)
-            return own, set()
+            return own, set(), []
         own = own or self._search(home).file_of(entry.filename or "", text)
         known = list(map(self._words, filter(None, (own, *filter(tracked, entry.includes)))))
-        if own and len(text.borrowed.difference(*known)) < _FEWEST_BORROWED_WORDS:
-            return own, set()
-        return own, _passages(text.words, known)
+        borrowed = text.borrowed.difference(*known)
+        links = text.links_with(borrowed) if entry.built_path else []
+        has_passages = not own or len(borrowed) >= _FEWEST_BORROWED_WORDS
+        return own, _passages(text.words, known) if has_passages else set(), links
 
     def _add_sources(self, page: Page, found: list[str]) -> None:
         entry, tracked = page.entry, self._history.tracked
@@ -157,15 +160,16 @@ class SourceFinder:
         others = [path for path in (*entry.includes, *found) if path not in entry.named_sources]
         page.text = page.read_text() if others else None
         if page.text:
-            page.text.borrowed.difference_update(self._words(page.own_path or ""))
+            own_words = Counter(self._words(page.own_path or ""))
+            page.text.borrowed = set(Counter(page.text.words) - own_words)
         for path in others:
             if (file := tracked(path)) and (part := self._part_shown(page, path)):
                 page.sources.append(Source(path, file, part))
         if page.text:
             words = [page.text.borrowed.intersection(self._words(s.path)) for s in page.sources]
             counts = Counter(chain.from_iterable(words))
-            for source, own_words in zip(page.sources, words, strict=True):
-                source.own_words = {word for word in own_words if counts[word] == 1}
+            for source, shared in zip(page.sources, words, strict=True):
+                source.own_words = {word for word in shared if counts[word] == 1}
         if not page.sources and entry.built_path and (built := tracked(entry.built_path)):
             page.sources.append(Source(entry.built_path, built, is_own=True))
             page.sources[0].is_build = True

@@ -52,6 +52,7 @@ class Repository:
         # A submodule has its own list.
         named = config.ignore_revs if root_of(config.folder) in (root, None) else None
         self.ignored = IgnoredCommits(named or Path(root, DEFAULT_NAME))
+        self._merged: dict[str, list[Commit]] = {}
         self._asked: set[str] = set()
         self._ledger = config.ledger and name_in(root, os.path.realpath(config.ledger))
         self._outside_changes: dict[str | None, DatedCommit | None] = {}
@@ -98,7 +99,26 @@ class Repository:
 
     def is_ignored(self, change: Change) -> bool:
         """Whether it comes from ignored commits alone. The file's first version never does."""
-        return change.old is not None and self.ignored.made(change, self._git)
+        if change.old is None or change.commit.sha in self.ignored:
+            return change.old is not None
+        if not (change.commit.parents[1:] and change.commit.sha in self._merges_of_ignored):
+            return False
+        own = self.merged_commits(change)
+        return bool(own) and all(commit.sha in self.ignored for commit in own)
+
+    def merged_commits(self, change: Change) -> list[Commit]:
+        """If a merge brought the change in, the commits that made it."""
+        merge = change.commit.sha
+        if change.commit.parents[1:] and merge not in self._merged:
+            # With -c, a merge among them shows only the edits that were made in it.
+            self._merged[merge] = list(
+                self._git.log("-c", "--no-renames", f"{merge}^..{merge}", "--")
+            )
+        return [commit for commit in self._merged.get(merge, ()) if change.path in commit.paths]
+
+    @cached_property
+    def _merges_of_ignored(self) -> set[str]:
+        return self.ignored.merges(self._git)
 
     def obtain(self, blobs: set[str]) -> set[str]:
         """Fetch the contents that the clone lacks. Return the hashes of those that are there."""
@@ -122,9 +142,10 @@ class Repository:
 
     def why_missing(self, lack: str, wanted: str) -> str:
         clone, service = f"the git clone {self.root} {lack}", ci.service()
+        full_clone = service.full_clone if lack == "is shallow" else "clone without --filter"
         if self._fetch is None:
-            return f"{clone}. Build with fetch_history set to true, or {service.full_clone}."
-        fix = (self._fetch.was_refused and service.credentials) or service.full_clone
+            return f"{clone}. Build with fetch_history set to true, or {full_clone}."
+        fix = (self._fetch.was_refused and service.credentials) or full_clone
         return (
             f"{clone}, and fetching {wanted} failed: "
             f"{self._fetch.failure or 'the remote does not have it'}. "

@@ -24,6 +24,7 @@ _ASCII = bytes(
 )
 _LAYOUT = dict.fromkeys(map(ord, "\"',()\\"))
 _TAG = re.compile(r"<[^<>]*>")
+_LINK = re.compile(r'<a [^<>]*?href="([^"]*)"[^<>]*>(.{0,1000}?)</a>', re.S)
 _NOT_TEXT = re.compile(
     r"""<(?:(script|style)\b|(td|span)\ class=["']?linenos?\b).*?(?:</(?:\1|\2)>|\Z)""", re.S
 )
@@ -89,13 +90,18 @@ class PageText:
     """What a page shows, from the HTML of its content."""
 
     def __init__(self, article: str) -> None:
-        self.html = article
+        self._html = article
         if "<script" in article or "<style" in article or "lineno" in article:
             article = _NOT_TEXT.sub(" ", article)
         self._text = html.unescape(_TAG.sub(" ", article))
         self.words = words_of(self._text)
         # The words that the page's own file lacks, once that is known.
         self.borrowed = set(self.words)
+
+    def links_with(self, words: set[bytes]) -> list[str]:
+        """The targets of the links whose text has one of the words."""
+        links = _LINK.findall(self._html) if words else ()
+        return [to for to, text in links if not words.isdisjoint(words_of(_TAG.sub(" ", text)))]
 
     @cached_property
     def runs(self) -> set[Run]:
