@@ -1,20 +1,19 @@
 """Merge the entries of each page into one, whatever order they came in."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from itertools import compress
-from operator import itemgetter, ne
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from operator import itemgetter
 from typing import Any
 
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
-from sitemapng.model.batch import BLANK_FIELDS
+from sitemapng.model.batch import BLANK_FIELDS, Batch
 from sitemapng.model.entry import Entry
 from sitemapng.model.reasons import Reason
 from sitemapng.model.spellings import identity, serving_rank
 from sitemapng.storage.partitions import keys_of, page_keys
 from sitemapng.storage.run import Run
-from sitemapng.storage.spool import encode
+from sitemapng.storage.spool import append_each, encode
 
 # These are taken together from one duplicate. Any other field comes from the first that has it.
 _ORIGIN = ("provider", "source", "row")
@@ -31,24 +30,26 @@ def merge_duplicates(run: Run, providers: Sequence[str]) -> None:
     def precedence(entry: Entry) -> tuple[int, int, bytes]:
         return ranks.get(entry.provider or "", 0), len(entry.url), encode(replace(entry, row=None))
 
-    def merge(_: int, entries: list[Entry]) -> list[Entry]:
-        pages = defaultdict(list)
-        keys = page_keys(keys_of([entry.url for entry in entries], run.base))
-        for key, entry in zip(keys, entries, strict=True):
-            pages[key].append(entry)
-        return [entry for page in pages.values() for entry in _merge_page(page, precedence)]
+    def merge(_: list[int], batch: Batch) -> Batch:
+        pages: defaultdict[bytes, list[Entry]] = defaultdict(list)
+        append_each(pages, page_keys(keys_of(batch["url"], run.base)), batch.entries())
+        fields = _FILLED.intersection(batch.columns)
+        merged = [each for page in pages.values() for each in _merge_page(page, precedence, fields)]
+        return Batch.of_fields(merged, [*batch.columns, "detail"])
 
-    run.rework(merge, run.partitions_with_duplicates())
+    run.rework_batches(merge, run.partitions_with_duplicates())
 
 
-def _merge_page(entries: list[Entry], precedence: Callable[[Entry], Any]) -> list[Entry]:
+def _merge_page(
+    entries: list[Entry], precedence: Callable[[Entry], Any], fields: set[str]
+) -> list[Entry]:
     if len(entries) == 1:
         return entries
     entries.sort(key=precedence)
     if len({entry.url for entry in entries}) == 1:
-        return [merged_entry(entries)]
+        return [merged_entry(entries, fields)]
     groups = list(_groups(entries))
-    merged = [merged_entry(sorted(duplicates, key=precedence)) for duplicates in groups]
+    merged = [merged_entry(sorted(duplicates, key=precedence), fields) for duplicates in groups]
     for entry, duplicates in zip(merged, groups, strict=True):
         for other, theirs in zip(merged, groups, strict=True):
             if other.reason and other.reason.is_private and not _are_apart(duplicates, theirs):
@@ -83,13 +84,16 @@ def _are_apart(ours: list[Entry], theirs: list[Entry]) -> bool:
     )
 
 
-def merged_entry(duplicates: list[Entry]) -> Entry:
-    """One entry for a page. Where its duplicates disagree, the first wins."""
+def merged_entry(duplicates: list[Entry], fields: Iterable[str] = _FILLED) -> Entry:
+    """One entry for a page. Where its duplicates disagree, the first wins.
+
+    `fields` narrows `_FILLED` to those that any of them can have.
+    """
     duplicates = _counting(duplicates)
     merged = replace(spelled := duplicates[0])
     for other in duplicates[1:]:
-        for field in compress(BLANK_FIELDS, map(ne, astuple(merged), astuple(other))):
-            if field in _FILLED and getattr(merged, field) == BLANK_FIELDS[field]:
+        for field in fields:
+            if getattr(merged, field) == BLANK_FIELDS[field]:
                 setattr(merged, field, getattr(other, field))
         if other.reason is not None:
             merged.leave_out(other.reason, other.detail)

@@ -1,41 +1,28 @@
 """Make hreflang sets reciprocal: every version lists the same set, of listed pages only."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing
-from typing import TypeVar
+from itertools import compress, repeat
+from typing import Any
 
-from msgspec import Struct
+from msgspec import Raw, msgpack
 
 from sitemapng.model.batch import Batch
 from sitemapng.model.display import for_display
-from sitemapng.model.entry import Entry
 from sitemapng.model.languages import X_DEFAULT, hreflang_set
 from sitemapng.model.problems import Problems
-from sitemapng.model.spellings import identity
+from sitemapng.model.spellings import identities
 from sitemapng.model.urls import BaseUrl
 from sitemapng.storage.batches import batched
 from sitemapng.storage.partitions import keys_of, partitions_of
 from sitemapng.storage.run import Run
-from sitemapng.storage.spool import Spool
+from sitemapng.storage.spool import Spool, encode
 
-_Item = TypeVar("_Item", "_Claim", "_Set")
-
-
-class _Claim(Struct, array_like=True, frozen=True, order=True, gc=False):
-    """A claim that `url` is a family's `code` translation. With no code, it is just a member."""
-
-    family: str
-    url: str
-    code: str
-
-
-class _Set(Struct, array_like=True, gc=False):
-    """The versions that one page names, or that it gets."""
-
-    family: str
-    url: str
-    versions: dict[str, str]
+# A family, a URL and a code: the URL is that version of the family, or with no code just a member.
+# While the claim waits for its page, the URL comes first.
+_Claim = tuple[str, str, str]
+_decode_versions = msgpack.Decoder(dict[str, str]).decode
 
 
 class Translations:
@@ -52,20 +39,18 @@ class Translations:
 
     def link_named(self, run: Run) -> None:
         """Settle `alternates` and text keys. They wait on disk between the steps."""
-        entries = run.view(lambda category: category.names_translations and category.reason is None)
-        if not entries:
+        if not run.has(lambda category: category.names_translations and category.reason is None):
             return
-        with closing(_spooled(self._claims(entries), _Claim, run.base)) as claims:
+        with closing(_spooled(_claims(run), _Claim, run.base)) as claims:
             standing = _spooled(self._standing(claims, run), _Claim)
-        with closing(_spooled(self._sets(standing), _Set, run.base)) as sets:
+        with closing(_spooled(self._sets(standing), tuple[str, Raw], run.base)) as sets:
 
-            def give(partition: int, entries: list[Entry]) -> list[Entry]:
-                found = {each.url: each.versions for each in sets.load(partition)}
-                for entry in entries:
-                    entry.alternates = found.get(entry.url)
-                return entries
+            def give(partitions: list[int], batch: Batch) -> Batch:
+                # The sets are stored next, so they stay encoded.
+                batch.columns["alternates"] = batch.mapped("url", dict(sets.load(*partitions)).get)
+                return batch
 
-            run.rework(give)
+            run.rework_batches(give, without="alternates")
 
     def link_ids(self, run: Run) -> None:
         """Rows of one id in several languages are alternates, if one provider gave them."""
@@ -87,55 +72,54 @@ class Translations:
 
         run.rework_ids(lambda category: category.has_lang, link, self._problems)
 
-    def _claims(self, entries: Iterable[Entry]) -> Iterator[_Claim]:
-        """What the pages state. Most state the same as their translations, which counts once."""
-        with closing(_spooled(map(_stated_by, entries), _Set)) as stated:
-            for partition in stated.counts:
-                sets = stated.load(partition)
-                claims = {(s.family, s.url, "") for s in sets if s.url not in s.versions.values()}
-                claims.update(
-                    (own.family, url, code) for own in sets for code, url in own.versions.items()
-                )
-                yield from (_Claim(*claim) for claim in claims)
-
-    def _standing(self, claims: Spool[int, _Claim], run: Run) -> Iterator[_Claim]:
+    def _standing(self, spool: Spool[int, _Claim], run: Run) -> Iterator[_Claim]:
         """The claims on listed pages, as they are spelled. Families that share a page join."""
-        for partition, entries in run.partitions(also=claims.counts):
-            listed = {identity(entry.url): entry for entry in entries if entry.reason is None}
-            by_page = defaultdict(list)
-            for claim in claims.load(partition):
-                by_page[identity(claim.url)].append(claim)
-            for page, own in by_page.items():
-                family, codes = own[0].family, {claim.code for claim in own} - {""}
-                for claim in own[1:]:
-                    self._join(family, claim.family)
-                if entry := listed.get(page):
-                    if entry.lang and codes <= {X_DEFAULT}:
-                        codes.add(entry.lang)
-                    yield from (_Claim(family, entry.url, code) for code in codes)
-                # Another site's page cannot be checked, so its author is believed.
-                elif all(base.below(own[0].url) is None for base in self._bases):
-                    yield from (_Claim(family, min(own).url, code) for code in codes)
+        for partitions, batch in run.batches(lambda _: True, spool.counts, without="alternates"):
+            claims, listed = spool.load(*partitions), identities(batch["url"])
+            pages = identities([url for url, _, _ in claims])
+            urls = dict(zip(listed, batch["url"], strict=True))
+            langs = dict(compress(zip(listed, batch["lang"], strict=True), batch["lang"]))
+            families: dict[str, str] = {}
+            foreign = []
+            for page, (url, family, code) in zip(pages, claims, strict=True):
+                if families.setdefault(page, family) != family:
+                    self._join(families[page], family)
+                if page not in urls:
+                    # Another site's page cannot be checked, so its author is believed.
+                    if all(base.below(url) is None for base in self._bases):
+                        foreign.append((family, url, code, page))
+                elif code:
+                    yield family, urls[page], code
+                    if code != X_DEFAULT:
+                        langs.pop(page, None)
+            for family, url, code, page in sorted(foreign):
+                url = urls.setdefault(page, url)
+                if code:
+                    yield family, url, code
+            # A page that nobody gave a language has its own.
+            for page in langs.keys() & families.keys():
+                yield families[page], urls[page], langs[page]
 
-    def _sets(self, standing: Spool[int, _Claim]) -> Iterator[_Set]:
+    def _sets(self, standing: Spool[int, _Claim]) -> Iterator[tuple[str, Raw]]:
         # Only the claims of a family that has joined another must move to its partition.
         joined = self._parents
-        claims = (c for at in set(partitions_of(joined)) for c in standing.load(at))
-        moving = (_Claim(self._root(c.family), c.url, c.code) for c in claims if c.family in joined)
+        claims = (claim for at in set(partitions_of(joined)) for claim in standing.load(at))
+        moving = (
+            (self._root(family), url, code) for family, url, code in claims if family in joined
+        )
         with closing(standing), closing(_spooled(moving, _Claim)) as moved:
             for partition in sorted({*standing.counts, *moved.counts}):
-                families = defaultdict(list)
-                for claim in standing.load(partition) + moved.load(partition):
-                    if claim.family not in joined:
-                        families[claim.family].append((claim.code, claim.url))
-                for family, versions in sorted(families.items()):
+                families = defaultdict(set)
+                for family, url, code in standing.load(partition) + moved.load(partition):
+                    families[family].add((code, url))
+                for family in sorted(f for f in families if f not in joined):
                     _, is_key, key = family.rpartition("\n")
                     name = f"the id '{for_display(key)}'" if is_key else "one page"
-                    if alternates := self._set_of(versions, name, self._problems):
-                        yield from (_Set("", url, alternates) for url in set(alternates.values()))
+                    if alternates := self._set_of(families[family], name, self._problems):
+                        yield from zip(set(alternates.values()), repeat(Raw(encode(alternates))))
 
     def _set_of(
-        self, versions: list[tuple[str, str]], name: str, problems: Problems
+        self, versions: Collection[tuple[str, str]], name: str, problems: Problems
     ) -> dict[str, str] | None:
         urls = dict(versions)
         if len(urls) < len(versions):
@@ -165,19 +149,34 @@ class Translations:
         return family
 
 
-def _stated_by(entry: Entry) -> _Set:
-    if entry.alternates:
-        return _Set(min(entry.url, *entry.alternates.values()), entry.url, entry.alternates)
-    return _Set(f"{entry.provider}\n{entry.group}\n{entry.family}", entry.url, {})
+def _claims(run: Run) -> Iterator[_Claim]:
+    """What the pages state. Most state the same as their translations, which is read once."""
+    with closing(_spooled(_statements(run), tuple[str, bytes])) as stated:
+        for partition in stated.counts:
+            claims: set[_Claim] = set()
+            for family, statement in set(stated.load(partition)):
+                versions = _decode_versions(statement)
+                claims.update(zip(versions.values(), repeat(family), versions, strict=False))
+            yield from claims
 
 
-def _spooled(
-    items: Iterable[_Item], kind: type[_Item], base: BaseUrl | None = None
-) -> Spool[int, _Item]:
-    """Each family in one partition. With a `base`, each item in the run's partition for its URL."""
-    spool: Spool[int, _Item] = Spool(kind)
+def _statements(run: Run) -> Iterator[tuple[str, bytes]]:
+    """Each page's family, and the versions that it names. It is a member, even if not named."""
+    for _, batch in run.batches(lambda category: category.names_translations):
+        names = ("url", "alternates", "provider", "group", "family")
+        for url, versions, provider, group, id in zip(*map(batch.__getitem__, names), strict=True):
+            if not versions:
+                yield f"{provider}\n{group}\n{id}", encode({"": url})
+            else:
+                urls = versions.values()
+                yield min(url, *urls), encode(versions if url in urls else versions | {"": url})
+
+
+def _spooled(items: Iterable[Any], kind: Any, base: BaseUrl | None = None) -> Spool[int, Any]:
+    """By each tuple's first value: a family, or with a `base`, a URL in the run's partitions."""
+    spool: Spool[int, Any] = Spool(kind)
     for batch in batched(items):
-        keys = keys_of([i.url for i in batch], base) if base else [i.family for i in batch]
-        spool.scatter(partitions_of(keys), batch)
+        keys = [item[0] for item in batch]
+        spool.scatter(partitions_of(keys_of(keys, base) if base else keys), batch)
     spool.flush()
     return spool

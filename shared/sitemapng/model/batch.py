@@ -1,8 +1,8 @@
 """Entries as columns. Work on a column stays in C, and fields that no row has cost nothing."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, repeat
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import Any, Self
 
 from msgspec.structs import asdict, astuple
@@ -44,11 +44,19 @@ class Batch:
         return cls.of_values(list(map(astuple, entries)))
 
     @classmethod
+    def of_fields(cls, entries: Sequence[Entry], names: Iterable[str]) -> Self:
+        """From entries whose other fields are blank."""
+        return cls._of_used({name: list(map(attrgetter(name), entries)) for name in names}.items())
+
+    @classmethod
     def of_values(cls, rows: Sequence[tuple[Any, ...]]) -> Self:
         """From all fields of each entry."""
-        columns = zip(BLANK_FIELDS.items(), zip(*rows, strict=True), strict=False)
-        used = {name: own for (name, blank), own in columns if own.count(blank) < len(own)}
-        return cls({"url": Same("", len(rows)), **used})
+        return cls._of_used(zip(BLANK_FIELDS, zip(*rows, strict=True), strict=False))
+
+    @classmethod
+    def _of_used(cls, columns: Iterable[tuple[str, Sequence[Any]]]) -> Self:
+        used = {n: own for n, own in columns if n == "url" or own.count(BLANK_FIELDS[n]) < len(own)}
+        return cls({"url": (), **used})
 
     @classmethod
     def joined(cls, batches: Sequence["Batch"]) -> "Batch":

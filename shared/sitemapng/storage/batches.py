@@ -6,7 +6,7 @@ from itertools import chain, islice
 from types import GenericAlias
 from typing import Any, NamedTuple, TypeVar
 
-from msgspec import msgpack
+from msgspec import Raw, msgpack
 
 from sitemapng.model.batch import Batch, Columns, Same
 from sitemapng.model.entry import Entry
@@ -49,16 +49,19 @@ class Layout(NamedTuple):
     def rows(self, batch: Batch) -> Iterator[tuple[Any, ...]]:
         return zip(*map(batch.__getitem__, self.names), strict=True)
 
-    def decode(self, content: bytes) -> Batch:
-        """The batch for an encoded list of one row or more."""
-        rows = _decoder(self.names)(content)
+    def decode(self, content: bytes, without: str = "") -> Batch:
+        """The batch for an encoded list of one row or more. The field `without` is skipped."""
+        rows = _decoder(self.names, without)(content)
         columns: Columns = {name: Same(value, len(rows)) for name, value in self.shared}
-        return Batch(columns | dict(zip(self.names, zip(*rows, strict=True), strict=True)))
+        columns.update(zip(self.names, zip(*rows, strict=True), strict=True))
+        columns.pop(without, None)
+        return Batch(columns)
 
 
 @cache
-def _decoder(names: tuple[str, ...]) -> Callable[[bytes], Any]:
-    row = GenericAlias(tuple, tuple(Entry.__annotations__[name] for name in names))
+def _decoder(names: tuple[str, ...], skipped: str) -> Callable[[bytes], Any]:
+    types = Entry.__annotations__ | {skipped: Raw}
+    row = GenericAlias(tuple, tuple(types[name] for name in names))
     return msgpack.Decoder(GenericAlias(list, row)).decode
 
 

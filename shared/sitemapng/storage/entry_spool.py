@@ -141,8 +141,8 @@ class Selection:
         for sizes in categories.values():
             self.sizes.update(sizes)
 
-    def batch(self, *slots: int) -> Batch:
-        return Batch.joined([batch for _, batch in self._batches(slots)])
+    def batch(self, *slots: int, without: str = "") -> Batch:
+        return Batch.joined([batch for _, batch in self._batches(slots, without)])
 
     def entries(self, slots: Sequence[int]) -> dict[int, list[Entry]]:
         found: dict[int, list[Entry]] = {slot: [] for slot in slots}
@@ -158,6 +158,6 @@ class Selection:
                 number = self._entries.numbers[category]
                 yield category, [slot << _CATEGORY_BITS | number for slot in held]
 
-    def _batches(self, slots: Sequence[int]) -> Iterator[tuple[Category, Batch]]:
+    def _batches(self, slots: Sequence[int], without: str = "") -> Iterator[tuple[Category, Batch]]:
         for category, keys in self.spool_keys(slots):
-            yield category, category.layout.decode(self._entries.spool.encoded(keys))
+            yield category, category.layout.decode(self._entries.spool.encoded(keys), without)

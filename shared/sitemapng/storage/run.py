@@ -37,6 +37,8 @@ _T = TypeVar("_T")
 
 # Given a partition and its entries, returns those that take their place. It may run in a worker.
 PartitionChange = Callable[[int, list[Entry]], list[Entry]]
+# The same for a few partitions at once, as columns.
+BatchChange = Callable[[list[int], Batch], Batch]
 # So many entries are worth the cost of a task for a worker.
 _TASK_ENTRIES = 15_000
 # A small site has about one entry in each partition, and decoding has a cost for each call.
@@ -102,28 +104,46 @@ class Run:
         To change the entries, `remove` them and `put` them back.
         """
         pages = self._entries.select(_is_page)
-        sizes = ((slot, pages.sizes[slot]) for slot in sorted({*pages.sizes, *also}))
-        for group in grouped(sizes, _DECODED_AT_ONCE):
+        for group in _groups(pages, also):
             found = pages.entries(group)
             if remove:
                 self._entries.remove(pages, group)
             yield from found.items()
 
+    def batches(
+        self, wanted: CategoryTest, also: Iterable[int] = (), without: str = ""
+    ) -> Iterator[tuple[list[int], Batch]]:
+        """As `partitions`, but a few at a time, with the listed entries of some categories."""
+        found = self._entries.select(
+            lambda each: _is_page(each) and not each.reason and wanted(each)
+        )
+        return ((group, found.batch(*group, without=without)) for group in _groups(found, also))
+
     def put(self, entries: Iterable[Entry]) -> None:
         for batch in batched(entries):
-            self._entries.add(self._encoded(batch, EncodedEntries()))
+            self._entries.add(self._encoded(Batch.of(batch), EncodedEntries()))
 
-    def rework(self, change: PartitionChange, partitions: Iterable[int] | None = None) -> None:
-        """Change some partitions or all, on several cores. Entries that go count as duplicates."""
-        pages, before = self._entries.select(_is_page), len(self)
+    def rework(self, change: PartitionChange) -> None:
+        """Change each partition, on several cores. Entries that go count as duplicates."""
+        pages = self._entries.select(_is_page)
 
         def work(slots: list[int], encoded: EncodedEntries, _: Problems) -> None:
             changed = starmap(change, pages.entries(slots).items())
-            self._encoded(list(chain.from_iterable(changed)), encoded)
+            self._encoded(Batch.of(list(chain.from_iterable(changed))), encoded)
+
+        self._replace(pages, pages.sizes, work, Problems(), by_id=False)
+
+    def rework_batches(
+        self, change: BatchChange, partitions: Iterable[int] | None = None, without: str = ""
+    ) -> None:
+        """As `rework`, for some partitions or all. The field `without` loses its old values."""
+        pages = self._entries.select(_is_page)
+
+        def work(slots: list[int], encoded: EncodedEntries, _: Problems) -> None:
+            self._encoded(change(slots, pages.batch(*slots, without=without)), encoded)
 
         slots = pages.sizes if partitions is None else partitions
         self._replace(pages, slots, work, Problems(), by_id=False)
-        self.duplicates += before - len(self)
 
     def group_by_id(self) -> None:
         """Move the listed entries that have ids into blocks of ids."""
@@ -232,9 +252,8 @@ class Run:
                 counts[name] += sizes.total()
         return counts
 
-    def _encoded(self, entries: list[Entry], encoded: EncodedEntries) -> EncodedEntries:
-        if entries:
-            batch = Batch.of(entries)
+    def _encoded(self, batch: Batch, encoded: EncodedEntries) -> EncodedEntries:
+        if batch:
             encoded.add(partitions_of(keys_of(batch["url"], self.base)), batch)
         return encoded
 
@@ -257,11 +276,13 @@ class Run:
             return encoded.finished(), found
 
         tasks, total = list(grouped(sizes.items(), _TASK_ENTRIES)), sum(sizes.values())
+        before = len(self)
         with closing(in_parallel(do, tasks, lambda: total)) as results:
             for task, (encoded, found) in zip(tasks, results, strict=True):
                 self._entries.remove(selection, task)
                 self._entries.add(encoded)
                 problems.absorb(found)
+        self.duplicates += before - len(self)
 
 
 def grouped(sized: Iterable[tuple[_T, int]], enough: int) -> Iterator[list[_T]]:
@@ -274,6 +295,11 @@ def grouped(sized: Iterable[tuple[_T, int]], enough: int) -> Iterator[list[_T]]:
             group, total = [], 0
     if group:
         yield group
+
+
+def _groups(selection: Selection, also: Iterable[int]) -> Iterator[list[int]]:
+    sizes = ((slot, selection.sizes[slot]) for slot in sorted({*selection.sizes, *also}))
+    return grouped(sizes, _DECODED_AT_ONCE)
 
 
 def _is_page(category: Category) -> bool:

@@ -91,9 +91,12 @@ class Spool(Generic[_Key, _Item]):
 
     def scatter(self, keys: Sequence[_Key], items: Sequence[_Item]) -> None:
         """Add each item under its own key."""
-        encoded: defaultdict[_Key, list[bytes]] = defaultdict(list)
-        append_each(encoded, keys, map(encode, items))
-        self.add((key, len(own), b"".join(own)) for key, own in encoded.items())
+        encoded = list(map(encode, items))
+        deque(map(bytearray.extend, map(self._waiting.__getitem__, keys), encoded), maxlen=0)
+        self.counts.update(keys)
+        self._waiting_bytes += sum(map(len, encoded))
+        if self._waiting_bytes >= _WAITING_BYTES:
+            self.flush()
 
     def add(self, blocks: Iterable[tuple[_Key, int, bytes]]) -> None:
         """Add blocks of items that are encoded already, each with its key and its count."""
@@ -117,8 +120,8 @@ class Spool(Generic[_Key, _Item]):
         self._waiting.clear()
         self._waiting_bytes = 0
 
-    def load(self, key: _Key) -> list[_Item]:
-        items: list[_Item] = self._decode(self.encoded([key])) if key in self.counts else []
+    def load(self, *keys: _Key) -> list[_Item]:
+        items: list[_Item] = self._decode(self.encoded(keys))
         return items
 
     def encoded(self, keys: Sequence[_Key]) -> bytes:
