@@ -235,6 +235,18 @@ def test_alternates_become_one_reciprocal_set_of_listed_pages(tmp_path):
     assert alternates(tmp_path / "out/sitemap.xml") == dict.fromkeys(versions.values(), expected)
 
 
+def test_joined_families_count_a_shared_version_once_in_one_spelling(tmp_path):
+    rows = [
+        {"url": "/de", "lang": "de", "alternates": {"ja": "https://example.jp/a"}},
+        {"url": "/fr", "alternates": {"fr": "/fr", "ja": "https://example.jp/%61"}},
+        {"url": "/it", "lang": "it", "alternates": {"fr": "/fr", "x-default": "/it"}},
+    ]
+    assert dump(tmp_path, rows) == []
+    versions = {code: BASE + code for code in ("de", "fr", "it")}
+    expected = versions | {"ja": "https://example.jp/%61", "x-default": BASE + "it"}
+    assert alternates(tmp_path / "out/sitemap.xml") == dict.fromkeys(versions.values(), expected)
+
+
 def test_two_pages_for_one_language_lose_their_alternates(tmp_path):
     rows = [{"url": url, "alternates": {"en": url, "de": "/de"}} for url in ("/a", "/b")]
     (warning,) = dump(tmp_path, [*rows, "/de"])

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing
-from itertools import compress, repeat
+from itertools import chain, compress, repeat
 from typing import Any
 
 from msgspec import Raw, msgpack
@@ -43,11 +43,13 @@ class Translations:
             return
         with closing(_spooled(_claims(run), _Claim, run.base)) as claims:
             standing = _spooled(self._standing(claims, run), _Claim)
-        with closing(_spooled(self._sets(standing), tuple[str, Raw], run.base)) as sets:
+        with closing(_spooled(self._sets(standing), tuple[str, bytes], run.base)) as sets:
 
             def give(partitions: list[int], batch: Batch) -> Batch:
+                urls, own = set(batch["url"]), chain.from_iterable(map(sets.load, partitions))
                 # The sets are stored next, so they stay encoded.
-                batch.columns["alternates"] = batch.mapped("url", dict(sets.load(*partitions)).get)
+                found = {url: Raw(versions) for url, versions in own if url in urls}
+                batch.columns["alternates"] = batch.mapped("url", found.get)
                 return batch
 
             run.rework_batches(give, without="alternates")
@@ -100,7 +102,7 @@ class Translations:
             for page in langs.keys() & families.keys():
                 yield families[page], urls[page], langs[page]
 
-    def _sets(self, standing: Spool[int, _Claim]) -> Iterator[tuple[str, Raw]]:
+    def _sets(self, standing: Spool[int, _Claim]) -> Iterator[tuple[str, bytes]]:
         # Only the claims of a family that has joined another must move to its partition.
         joined = self._parents
         claims = (claim for at in set(partitions_of(joined)) for claim in standing.load(at))
@@ -116,7 +118,7 @@ class Translations:
                     _, is_key, key = family.rpartition("\n")
                     name = f"the id '{for_display(key)}'" if is_key else "one page"
                     if alternates := self._set_of(families[family], name, self._problems):
-                        yield from zip(set(alternates.values()), repeat(Raw(encode(alternates))))
+                        yield from zip(set(alternates.values()), repeat(encode(alternates)))
 
     def _set_of(
         self, versions: Collection[tuple[str, str]], name: str, problems: Problems
