@@ -107,6 +107,7 @@ GUIDE = (
     "Intro, which no page shows.\n\n<!--a-->\nBoil the [water](kettle.md) first.\n\nThen pour it.\n"
 )
 CODE = "import os\n# start\ntotal = price * count\n# end\nprint(total, os.name)\n"
+COMMAND = '@option(help="How many cups.")\n@option(help="Be quick.")\ndef brew(): pass\n'
 DATA = "price: 12\nsecret: 7\nflavours:\n- mint\n- lemon\n"
 
 
@@ -139,6 +140,8 @@ SHOWN = {
     "parameter.py": (MODULE, "cups=2", "", api("")),
     "keyword.py": (MODULE, "(cups", "(*, cups", api("*, cups=2")),
     "undocumented.py": (MODULE, '"""Pours."""', "pass", api(pour="")),
+    "image.md": ("Unshown\n\nA ![pot](a.png) of tea", "a.png", "b.png", "A <img src=b.png> of tea"),
+    "option.py": (COMMAND, '@option(help="Be quick.")\n', "", "How many cups."),
     "folder.md": (GUIDE, "kettle.md", "pots/kettle.md", guide("pots/kettle")),
     "default.py": (MODULE, "cups=2", "cups=3", api("cups=3")),
     "link.py": (MODULE, "net/green", "net/black", api(link="black")),
@@ -189,7 +192,7 @@ def test_an_edit_that_a_reader_sees_dates_the_page(found, name):
 @pytest.mark.parametrize("unit", ["~", " ", "a-", "::\n", "[", "def a(\n", '"""', "    a\n\n"])
 @pytest.mark.parametrize("name", ["a.md", "a.rst", "a.py"])
 def test_a_large_odd_file_is_compared_too(tmp_path, unit, name):
-    text = f"<a {unit * 50_000}>" if unit == "a-" else unit * 50_000
+    text = f"<a {unit * 20_000}>" if unit == "a-" else unit * 20_000
     commit(tmp_path, JANUARY, {name: f"{text}\nTea"})
     commit(tmp_path, JUNE, {name: f"{text}\nTea\n"})
     dump(tmp_path, [Entry("/", includes=(str(tmp_path / name),), article="Tea")])

@@ -64,7 +64,7 @@ _LOOKS = (
 )
 _MARKUP = re.compile(
     # Rules, underlines, a table's frame, and the marks that start a line.
-    r"""^[ \t>|:+]*+([-=~^*_\#])(?:\1|[+|: \t])*+$ | ^[ \t]*+\| | \|[ \t]*+$
+    r"""^[ \t>|:]*+\+?([-=~^*_\#])(?:\1|[+|: \t])*+$ | ^[ \t]*+\| | \|[ \t]*+$
     | ^[ \t>]*(?:(?:\#+|[-*+]|\d\d?[.)]|!!!|\?\?\?\+?)[ \t])?
     | \.\.\ (?:code-block|code|sourcecode|highlight)::.* | :(?=:$)
     | (?<!\{)\{:?(?:\s*+(?:[.\#][\w-]++|(?:LOOKS)=(?:"[^"]*+"|[^\s}]++)))++\s*\}

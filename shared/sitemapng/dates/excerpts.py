@@ -18,7 +18,8 @@ from sitemapng.dates.words import (
 
 _WORDS_OF_A_VALUE = 3
 _MAX_CHANGED_LINES = 500
-_LINK = re.compile(r"\]\([^()\s]*\)|\]\[[^][]*\]|<https?://[^<>]*>`")
+_LINK = re.compile(r"!\[[^][]*\]\([^()]*\)|\]\([^()\s]*\)|\]\[[^][]*\]|<https?://[^<>]*>`")
+_STRING = re.compile(r"""[=(,] ?(["'])((?!\1).*?)\1""")
 _LINE_COMMENT = re.compile(r"(?<!\S)(?:#|//) .*")
 # What follows such a line is code, which a page of the API need not show.
 _LEADS_INTO_CODE = re.compile(r"""\"{3}|'{3}|^\s*(?:(?:async )?def |class |@|".*"$)""")
@@ -102,6 +103,8 @@ class Edit:
         found = {
             phrase(_LINK.sub(" ", line)) for line in lines if not _LEADS_INTO_CODE.search(line)
         }
+        # Of a line of code, such as a command's option, a page can show only the strings.
+        found.update(phrase(text) for line in lines for _, text in _STRING.findall(line))
         # What the file also says elsewhere, or a single word, can be on the page for that reason.
         whole = phrase(_LINK.sub(" ", self._whole_new))
         return {words for words in found if words.count(b" ") > 2 and whole.count(words) == 1}

@@ -8,7 +8,7 @@ from sitemapng.dates.words import PageText, phrase, without_layout
 _SHARE_OF_A_WHOLE_MODULE = 0.7
 # Parsing each version of each module would take several times as long.
 _MEMBER = re.compile(
-    r"""^[ \t]*+(?: (?:async\ )?(?:def|class)\ (\w+) ((?s:.{0,5000}?)):[ \t]*(?:\#.*)?$
+    r"""^[ \t]*+(?: (?:async\ )?(?:def|class)\ (\w+) ((?s:.{0,2000}?)):[ \t]*(?:\#.*)?$
                   | (?:self\.)?(\w+) (\ ?[:=].*) (?=\s*+r?["']{3}) )
     (?: \s*+r?("{3}|'{3}|")((?s:.*?))(?:\5|\Z) )?""",
     re.M | re.X,
