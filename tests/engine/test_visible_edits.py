@@ -141,6 +141,7 @@ SHOWN = {
     "keyword.py": (MODULE, "(cups", "(*, cups", api("*, cups=2")),
     "undocumented.py": (MODULE, '"""Pours."""', "pass", api(pour="")),
     "image.md": ("Unshown\n\nA ![pot](a.png) of tea", "a.png", "b.png", "A <img src=b.png> of tea"),
+    "alone.md": ("Unshown\n\nTea\n\n![pot](a.png)", "a.png", "b.png", "Tea <img src=b.png>"),
     "option.py": (COMMAND, '@option(help="Be quick.")\n', "", "How many cups."),
     "folder.md": (GUIDE, "kettle.md", "pots/kettle.md", guide("pots/kettle")),
     "default.py": (MODULE, "cups=2", "cups=3", api("cups=3")),

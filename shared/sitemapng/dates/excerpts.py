@@ -5,6 +5,7 @@ from collections import Counter
 from functools import cached_property
 from itertools import pairwise
 
+from sitemapng.dates.documents import DOCUMENT_SUFFIXES
 from sitemapng.dates.python_members import MemberChanges
 from sitemapng.dates.words import (
     PageText,
@@ -19,6 +20,7 @@ from sitemapng.dates.words import (
 _WORDS_OF_A_VALUE = 3
 _MAX_CHANGED_LINES = 500
 _LINK = re.compile(r"!\[[^][]*\]\([^()]*\)|\]\([^()\s]*\)|\]\[[^][]*\]|<https?://[^<>]*>`")
+_IMAGES = re.compile(r"\s*\[?!\[.*\)\s*")
 _STRING = re.compile(r"""[=(,] ?(["'])((?!\1).*?)\1""")
 _LINE_COMMENT = re.compile(r"(?<!\S)(?:#|//) .*")
 # What follows such a line is code, which a page of the API need not show.
@@ -31,6 +33,7 @@ class Edit:
     def __init__(self, old: str, new: str, name: str) -> None:
         self._whole_old, self._whole_new = old, new
         self._is_python = name.endswith((".py", ".pyi"))
+        self._is_document = name.endswith(DOCUMENT_SUFFIXES)
         self._old, self._new = differing_parts(old, new)
         self._old_words, self._new_words = (
             words_of(_LINK.sub(" ", text)) for text in (self._old, self._new)
@@ -97,6 +100,8 @@ class Edit:
         if len(pairs) > _MAX_CHANGED_LINES:
             return set()
         lines = {line for line in set(new_lines) - kept if without_layout(line) not in old}
+        # An image has no words, so only its neighbours tell whether it is shown.
+        kept.update(filter(_IMAGES.fullmatch, lines))
         for pair in pairs:
             if kept.issuperset(pair) and without_layout("".join(pair)) not in old:
                 lines.update(pair)
@@ -105,6 +110,7 @@ class Edit:
         }
         # Of a line of code, such as a command's option, a page can show only the strings.
         found.update(phrase(text) for line in lines for _, text in _STRING.findall(line))
-        # What the file also says elsewhere, or a single word, can be on the page for that reason.
+        # What the file also says elsewhere, or one word of code, can be on the page by chance.
+        fewest = 1 if self._is_document else 2
         whole = phrase(_LINK.sub(" ", self._whole_new))
-        return {words for words in found if words.count(b" ") > 2 and whole.count(words) == 1}
+        return {each for each in found if len(each.split()) >= fewest and whole.count(each) == 1}
