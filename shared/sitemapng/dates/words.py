@@ -86,6 +86,16 @@ def differing_parts(old: str, new: str) -> tuple[str, str]:
     return "\n\n".join(sides[0]), "\n\n".join(sides[1])
 
 
+def _text_of(markup: str) -> str:
+    # If no text has a bare < or >, tags and text take turns, and splitting is thrice as fast.
+    takes_turns = markup.count("<") == markup.count(">")
+    text = (
+        " ".join(markup.replace(">", "<").split("<")[::2]) if takes_turns else _TAG.sub(" ", markup)
+    )
+    # Highlighted code is full of these, and `unescape` makes a call for each.
+    return html.unescape(text.replace("&quot;", '"').replace("&#39;", "'"))
+
+
 class PageText:
     """What a page shows, from the HTML of its content."""
 
@@ -93,7 +103,7 @@ class PageText:
         self._html = article
         if "<script" in article or "<style" in article or "lineno" in article:
             article = _NOT_TEXT.sub(" ", article)
-        self._text = html.unescape(_TAG.sub(" ", article))
+        self._text = _text_of(article)
         self.words = words_of(self._text)
         # The words that the page's own file lacks, once that is known.
         self.borrowed = set(self.words)
@@ -101,7 +111,7 @@ class PageText:
     def links_with(self, words: set[bytes]) -> list[str]:
         """The targets of the links whose text has one of the words."""
         links = _LINK.findall(self._html) if words else ()
-        return [to for to, text in links if not words.isdisjoint(words_of(_TAG.sub(" ", text)))]
+        return [to for to, text in links if not words.isdisjoint(words_of(_text_of(text)))]
 
     @cached_property
     def runs(self) -> set[Run]:
