@@ -40,6 +40,7 @@ def check_stated_dates(
         for entry in entries
         if entry.lastmod
         and (repository := history.readable_repository(path := entry.built_path or ""))
+        and os.path.isfile(path)
         and _is_near(entry.lastmod, (*moments(repository), os.path.getmtime(path)))
     ]
     pages.read(suspects)

@@ -13,6 +13,7 @@ from sitemapng.dates.history import Evidence, GitHistory, TrackedFile
 from sitemapng.dates.repository import Repository
 from sitemapng.dates.text_search import FEWEST_RUNS, PASSAGE_RUN, TextSearch, read_text
 from sitemapng.dates.words import PageText, Run, runs_of, without_layout, words_of
+from sitemapng.model.display import printable
 from sitemapng.model.entry import Entry
 from sitemapng.pages.non_pages import is_html
 from sitemapng.pages.site_files import read_html
@@ -76,12 +77,14 @@ class Page:
     def read_text(self) -> PageText | None:
         """None if what the page shows is not known."""
         entry, article = self.entry, self.entry.article
-        if article is None and entry.built_path and is_html(entry.built_path):
+        # Stored entries can be older than the folder.
+        path = entry.built_path or ""
+        if article is None and is_html(path) and os.path.isfile(path):
             # Imported here because a generator's build needs no lxml.
             from sitemapng.pages.content import article_of
             from sitemapng.pages.facts import inspect
 
-            html = read_html(entry.built_path, "'exclude'")
+            html = read_html(path, "'exclude'")
             article = article_of(inspect(html, entry.url).tree)
         return None if article is None else PageText(article)
 
@@ -90,11 +93,13 @@ class Page:
         if self.evidence.commit:
             return "the commit that last changed it is dated in the future"
         if self.evidence.obstacle:
-            return f"its git history is missing, because {self.evidence.obstacle}"
+            return f"its git history is missing, because {printable(self.evidence.obstacle)}"
         if self.sources:
             return "git has only a build of it, and no change"
         if self.known_paths and not self.repositories:
             return "it is not in a git repository"
+        if self.entry.source_path and os.path.isfile(self.entry.source_path):
+            return "git does not track its file"
         if self.entry.filename:
             return "no tracked file was found to be its source. Name one in the option 'sources'"
         return "git does not track its source" if self.known_paths else None
