@@ -19,12 +19,12 @@ def stated_date(content: Any, name: str) -> object:
 
 def local_dates(content: Any) -> dict[str, object]:
     """The further keys that can date a page. Pelican leaves them as text, with no time zone."""
-    dates = {}
+    dates: dict[str, object] = {}
     for key in content.metadata.keys() & MODIFIED_KEYS:
         with suppress(ValueError, TypeError):
             if (date := datetime.fromisoformat(content.metadata[key])).tzinfo is None:
                 dates[key] = date.replace(tzinfo=content.timezone)
-    return dict(dates)
+    return dates
 
 
 def _is_default(name: str, value: object, settings: dict[str, Any]) -> bool:

@@ -110,7 +110,7 @@ class _Log:
         self._prefixes = tuple("" if folder == "." else f"{folder}/" for folder in folders)
         # A merge holds all that it brought in. --full-diff shows the far end of a rename.
         self._unread = git.log(
-            "--first-parent", "-m", "-M100%", "--full-diff", "HEAD", *("--", *folders)
+            "--first-parent", "-m", "-M100%", "--full-diff", "HEAD", "--", *folders
         )
         self._by_path: defaultdict[str, list[Commit]] = defaultdict(list)
         self._is_closed = False

@@ -3,17 +3,17 @@
 import os
 import re
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import cache
-from urllib.parse import unquote
 
 from sitemapng.dates.documents import front_matter_of
 from sitemapng.dates.git import GitError
 from sitemapng.dates.history import GitHistory
+from sitemapng.dates.listing_pages import follow_newest
 from sitemapng.dates.page_history import PageHistory
 from sitemapng.dates.repository import Repository
 from sitemapng.dates.text_search import read_text
-from sitemapng.model.dates import Clock, from_timestamp
+from sitemapng.model.dates import Clock, from_timestamp, to_timestamp
 from sitemapng.model.entry import Entry
 from sitemapng.model.spellings import page_of
 from sitemapng.model.urls import link_from
@@ -66,12 +66,8 @@ def _date_listings(entries: list[Entry], pages: PageHistory) -> None:
         links = filter(None, (link_from(entry.url, link) for link in page.borrowed_links))
         shown = [posts[key] for key in set(map(page_of, links)) if key in posts]
         if len(shown) >= _FEWEST_POSTS:
-            date, url = max((post.lastmod or "", post.url) for post in shown)
-            if date > (page.evidence.commit.date if page.evidence.commit else ""):
-                entry.lastmod, entry.dated_by = (
-                    date,
-                    f"the newest page that it shows: {unquote(url)}",
-                )
+            commit = page.evidence.commit
+            follow_newest(entry, shown, commit.date if commit else None)
 
 
 def _moments_of(repository: Repository) -> list[float]:
@@ -88,7 +84,7 @@ def _moments_of(repository: Repository) -> list[float]:
 
 
 def _is_near(date: str, moments: tuple[float, ...]) -> bool:
-    at = datetime.fromisoformat(date).replace(tzinfo=UTC).timestamp()
+    at = to_timestamp(date)
     day = date.removesuffix("T00:00:00Z")
     return any(
         abs(at - moment) <= _SECONDS_OF_A_JOB

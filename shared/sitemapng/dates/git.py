@@ -85,8 +85,10 @@ class Commit:
 
     def replaced(self, folder: str, suffix: str) -> list[str]:
         """The files of one type that it removed from a folder, if it added just one there."""
+        if len(self.removed) != 1:
+            return []
         found: dict[str, list[str]] = {"A": [], "D": []}
-        for path, (line, _) in self._lines.items() if len(self.removed) == 1 else ():
+        for path, (line, _) in self._lines.items():
             if line[-1] in found and path.endswith(suffix) and path.rpartition("/")[0] == folder:
                 found[line[-1]].append(path)
         return found["D"] if len(found["A"]) == 1 else []

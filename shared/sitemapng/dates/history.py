@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from sitemapng.config import Config
-from sitemapng.dates.file_history import DatedCommit, FileHistory
+from sitemapng.dates.file_history import Change, DatedCommit, FileHistory
 from sitemapng.dates.repository import Repository, name_in, root_of
 
 TrackedFile = tuple[Repository, FileHistory]
@@ -23,6 +23,12 @@ class Evidence(Struct, frozen=True):
     cut_at: str | None = None
     # Why it is not known whether a reader could see the commit, and the fix.
     doubt: str | None = None
+
+
+def evidence_of(repository: Repository, file: FileHistory, change: Change) -> Evidence:
+    if change.is_cut:
+        return Evidence(None, repository.why_cut, change.commit.date)
+    return Evidence(file.dated(change))
 
 
 class GitHistory:
@@ -89,7 +95,4 @@ class GitHistory:
         ]
         if not changes:
             return Evidence()
-        repository, file, change = max(changes, key=lambda c: (c[2].commit.date, not c[2].is_cut))
-        if change.is_cut:
-            return Evidence(None, repository.why_cut, change.commit.date)
-        return Evidence(file.dated(change))
+        return evidence_of(*max(changes, key=lambda c: (c[2].commit.date, not c[2].is_cut)))

@@ -47,9 +47,14 @@ class ListingPages:
 
     def _follow(self, listing: Entry) -> bool:
         shown = (self._shown[self._identities[url]] for url in listing.shows)
-        dated = [(page.lastmod, page.url) for page in shown if page and page.lastmod]
-        if not dated or (newest := max(dated))[0] <= (listing.lastmod or ""):
-            return False
-        listing.lastmod = newest[0]
-        listing.dated_by = f"the newest page that it shows: {unquote(newest[1])}"
-        return True
+        return follow_newest(listing, filter(None, shown), listing.lastmod)
+
+
+def follow_newest(listing: Entry, shown: Iterable[Entry], own_date: str | None) -> bool:
+    """Give a listing the date of the newest page that it shows, if that is later than its own."""
+    dated = [(page.lastmod, page.url) for page in shown if page.lastmod]
+    if not dated or (newest := max(dated))[0] <= (own_date or ""):
+        return False
+    listing.lastmod = newest[0]
+    listing.dated_by = f"the newest page that it shows: {unquote(newest[1])}"
+    return True

@@ -13,7 +13,7 @@ from sitemapng.dates.documents import DOCUMENT_SUFFIXES, is_visible_edit
 from sitemapng.dates.excerpts import Edit
 from sitemapng.dates.file_history import Change
 from sitemapng.dates.git import Commit, GitError
-from sitemapng.dates.history import Evidence, GitHistory
+from sitemapng.dates.history import Evidence, GitHistory, evidence_of
 from sitemapng.dates.page_sources import Page, Part, Source, SourceFinder, key_of
 from sitemapng.dates.repository import Repository
 from sitemapng.dates.text_search import as_text
@@ -83,7 +83,7 @@ class PageHistory:
                         del walks[page]
         for page, walk in walks.items():
             for source, change in islice(walk, 1):
-                page.evidence = _evidence(source, change)
+                page.evidence = evidence_of(source.repository, source.file, change)
 
 
 class _Versions:
@@ -100,13 +100,13 @@ class _Versions:
     def evidence(self, page: Page, source: Source, change: Change) -> Evidence | None:
         """None if no reader of the page could see the change."""
         if not _needs_contents(source, change):
-            return _evidence(source, change)
+            return evidence_of(source.repository, source.file, change)
         if not {change.old, change.new} <= self._contents.keys():
             doubt = source.repository.why_missing("lacks older versions of its files", "them")
             return Evidence(source.file.dated(change), doubt=doubt)
         old, new = as_text(self._contents[change.old]), as_text(self._contents[change.new])
         if old is None or new is None or self._is_visible(old, new, page, source):
-            return _evidence(source, change)
+            return evidence_of(source.repository, source.file, change)
         return None
 
     def _is_visible(self, old: str, new: str, page: Page, source: Source) -> bool:
@@ -117,12 +117,6 @@ class _Versions:
             if not (has_value or has_word or edit.is_shown_on(page.text)):
                 return False
         return is_visible_edit(old, new, source.file.name)
-
-
-def _evidence(source: Source, change: Change) -> Evidence:
-    if change.is_cut:
-        return Evidence(None, source.repository.why_cut, change.commit.date)
-    return Evidence(source.file.dated(change))
 
 
 def _needs_contents(source: Source, change: Change) -> bool:

@@ -162,6 +162,10 @@ def format_time(moment: datetime) -> str:
     return datetime.isoformat(moment)[:19] + "Z"
 
 
+def to_timestamp(w3c: str) -> float:
+    return datetime.fromisoformat(w3c).replace(tzinfo=UTC).timestamp()
+
+
 def from_timestamp(seconds: float) -> str:
     return format_time(datetime.fromtimestamp(seconds, UTC))
 

@@ -3,10 +3,11 @@
 import os
 import re
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
+from sitemapng.model.dates import to_timestamp
 from sitemapng.model.spellings import INDEX
 from sitemapng.pages.non_pages import is_html
 
@@ -34,7 +35,7 @@ class BuildTimes:
         """Whether the date that a file was given is one of them."""
         if "T" not in date:
             return False
-        at, written = _seconds(date), os.path.getmtime(f"{self._root}/{file}")
+        at, written = to_timestamp(date), os.path.getmtime(f"{self._root}/{file}")
         if any(abs(each - at) <= _SECONDS_TO_WRITE for each in (written, *others_written)):
             return True
         if not self._is_jekylls:
@@ -66,12 +67,8 @@ class BuildTimes:
 
 def are_all_the_builds(dates: list[str], written: float) -> bool:
     """Whether one date fills the whole sitemap. This works even after a checkout resets mtimes."""
-    oldest, newest = _seconds(min(dates)), _seconds(max(dates))
+    oldest, newest = to_timestamp(min(dates)), to_timestamp(max(dates))
     if all("T" not in date for date in dates):
         return oldest == newest and (len(dates) > 1 or written - newest < 2 * 86_400)
     is_recent = abs(written - newest) <= SECONDS_TO_BUILD
     return newest - oldest <= 60 and (len(dates) >= _MANY_DATES or is_recent)
-
-
-def _seconds(date: str) -> float:
-    return datetime.fromisoformat(date).replace(tzinfo=UTC).timestamp()

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from sitemapng.config import Config
 from sitemapng.contracts import Batches, Instance, ProviderInstance
-from sitemapng.model.dates import from_timestamp
+from sitemapng.model.dates import from_timestamp, to_timestamp
 from sitemapng.model.entry import Entry
 from sitemapng.model.file_names import SITEMAP_NAME
 from sitemapng.model.values import clean_section
@@ -136,6 +136,5 @@ class Builder:
 def _newest(xml: bytes, now: int) -> int | None:
     if not (date := newest_lastmod(xml)):
         return None
-    moment = datetime.fromisoformat(date).replace(tzinfo=UTC)
     # A bare day may have begun in the east only.
-    return min(int(moment.timestamp()), now)
+    return min(int(to_timestamp(date)), now)
