@@ -1,5 +1,6 @@
 """`lastmod` on articles and pages. Few themes use it, so the dates are found on its first use."""
 
+import os
 from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
@@ -32,7 +33,7 @@ def withdraw_lastmods() -> None:
 
 def _get(content: Any) -> object:
     find = _finders.get(id(content.settings))
-    if text := find and find().get(content.save_as):
+    if text := find and find().get(content.save_as.replace(os.sep, "/")):
         lastmod = _Lastmod.fromisoformat(text if "T" in text else f"{text}T00:00:00Z")
         lastmod.text = text
         return lastmod

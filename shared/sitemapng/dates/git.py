@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import sys
 from collections.abc import Generator, Iterable, Iterator, KeysView, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -12,6 +13,7 @@ from msgspec import Struct
 
 from sitemapng.dates import ci
 from sitemapng.model.dates import from_timestamp
+from sitemapng.model.paths import with_slashes
 from sitemapng.model.problems import SitemapError
 
 # A user's settings must not change what is printed, or what counts as a change.
@@ -126,7 +128,7 @@ class Git(Struct, frozen=True):
 
     def run(self, *arguments: str) -> str:
         with self._running(arguments) as output:
-            return os.fsdecode(output.read())
+            return _decoded(output.read())
 
     def files(self, *folders: str) -> list[str]:
         """The paths that HEAD has in some folders, or in all."""
@@ -174,7 +176,8 @@ class Git(Struct, frozen=True):
         from tempfile import TemporaryFile
 
         # In a container, the job's user is often not the one who made the checkout.
-        trust = [f"safe.directory={self.root}"] if ci.is_in_workspace(self.root) else []
+        is_trusted = ci.is_in_workspace(self.root)
+        trust = [f"safe.directory={with_slashes(self.root)}"] if is_trusted else []
         settings = (part for setting in (*_SETTINGS, *trust) for part in ("-c", setting))
         with TemporaryFile() as complaints, input_file(lines) as given:
             try:
@@ -201,6 +204,11 @@ class Git(Struct, frozen=True):
                 raise GitError(f"git cannot read {self.root}. It says: {said}")
 
 
+def _decoded(output: bytes) -> str:
+    """On Windows, `os.fsdecode` fails on a name in the history that is not UTF-8."""
+    return output.decode(sys.getfilesystemencoding(), "surrogateescape")
+
+
 def _commits(chunks: Iterable[bytes]) -> Iterator[Commit]:
     rest = bytearray(b"\0")
     for chunk in chunks:
@@ -208,7 +216,7 @@ def _commits(chunks: Iterable[bytes]) -> Iterator[Commit]:
         # One commit can fill hundreds of chunks, and is not searched again for each.
         if rest.find(_BETWEEN_COMMITS, -len(chunk) - len(_BETWEEN_COMMITS)) >= 0:
             whole, _, rest = rest.rpartition(_BETWEEN_COMMITS)
-            texts = os.fsdecode(bytes(whole)).split(_BETWEEN_COMMITS.decode())
+            texts = _decoded(bytes(whole)).split(_BETWEEN_COMMITS.decode())
             yield from map(Commit, filter(None, texts))
     if rest != b"\0":
-        yield Commit(os.fsdecode(bytes(rest)))
+        yield Commit(_decoded(bytes(rest)))

@@ -65,7 +65,6 @@ class TextSearch:
         words: Callable[[str], list[bytes]],
     ) -> None:
         self._repository, self._words = repository, words
-        self._root = os.path.join(repository.root, "")
         self._project, *self._built = (
             name_in(repository.root, os.path.join(os.path.realpath(folder), ""))
             for folder in (project, *built)
@@ -77,7 +76,7 @@ class TextSearch:
         # The closest paths first. The home page has only the name `index` in common with its file.
         for start in range(len(steps) or 1):
             names, scores = self._by_steps.get(steps[start:], ()), {}
-            for path in (self._root + name for name in names[:_MAX_NAMESAKES]):
+            for path in (self._path(name) for name in names[:_MAX_NAMESAKES]):
                 words = self._words(path)
                 shared = len(page.borrowed.intersection(distinct := set(words)))
                 if 4 * shared <= len(distinct):
@@ -97,8 +96,8 @@ class TextSearch:
         """The tracked file that the build has copied to `path`."""
         for name in self._by_name.get(os.path.basename(built_file), ())[:_MAX_NAMESAKES]:
             with suppress(OSError):
-                if filecmp.cmp(self._root + name, path, shallow=False):
-                    return self._root + name
+                if filecmp.cmp(self._path(name), path, shallow=False):
+                    return self._path(name)
         return None
 
     def sources_of(self, passages: Mapping[_Page, set[Run]]) -> Iterator[tuple[_Page, str]]:
@@ -118,8 +117,12 @@ class TextSearch:
         for page, files in held.items():
             while files := {name: runs for name, runs in files.items() if self._counts(name, runs)}:
                 best = max(files, key=lambda name: (not _TESTS.search(name), len(files[name])))
-                yield page, self._root + best
+                yield page, self._path(best)
                 files = {name: runs - files[best] for name, runs in files.items()}
+
+    def _path(self, name: str) -> str:
+        """Spelled as the system does, since it is compared with a page's known sources."""
+        return os.path.normpath(os.path.join(self._repository.root, name))
 
     def _counts(self, name: str, runs: set[Run]) -> bool:
         is_page = name in self._repository.pages
@@ -128,7 +131,7 @@ class TextSearch:
     def _texts(self) -> Iterator[tuple[str, list[bytes]]]:
         left = MAX_SEARCHED_BYTES
         for name in self._names[:MAX_SEARCHED_FILES]:
-            if text := read_text(self._root + name):
+            if text := read_text(self._path(name)):
                 yield name, words_of(text)
                 if (left := left - len(text)) < 0:
                     return

@@ -12,6 +12,7 @@ from sitemapng.dates.head_start import HeadStart
 from sitemapng.model.display import for_display, printable
 from sitemapng.model.entry import Entry
 from sitemapng.model.languages import clean_language
+from sitemapng.model.paths import with_slashes
 from sitemapng.model.problems import Problems
 from sitemapng.model.system_errors import system_errors_explained
 from sitemapng.model.urls import BaseUrl, UrlError
@@ -120,7 +121,7 @@ def _publish(pipeline: Pipeline, host: Host, problems: Problems) -> None:
 def _write_language_lists(run: Run, host: Host, problems: Problems) -> None:
     """The theme's language switcher asks each language's folder for a sitemap.xml."""
     themed = theme_pages(run, run.base) if host.language_folders else []
-    for name in host.language_folders:
+    for name in map(with_slashes, host.language_folders):
         if pages := [entry for entry in themed if entry.url.startswith(f"{run.base.url}{name}/")]:
             with system_errors_explained(), StagedFileSet(Path(host.folder, name)) as files:
                 write_theme_list(pages, files, problems)

@@ -13,6 +13,7 @@ from sitemapng.dates.repository import root_of
 from sitemapng.model.entry import Entry
 from sitemapng.model.languages import clean_language
 from sitemapng.model.limits import MAX_IMAGES
+from sitemapng.model.paths import with_slashes
 from sitemapng.model.patterns import Patterns
 from sitemapng.model.problems import Problems, SitemapError
 from sitemapng.model.reasons import Reason
@@ -72,6 +73,7 @@ class BuiltFolder:
 
     def path_to(self, file: str, links: Iterable[str]) -> str | None:
         """The first of the generator's links that leads to the file, as an encoded path."""
+        file = with_slashes(file)
         for link in links:
             path = link.removeprefix(self._own_url).lstrip("/").removeprefix("./")
             if leads_to(path, file):
@@ -94,6 +96,7 @@ class BuiltFolder:
 
         Without one, it is a post's date of creation, until a later commit edits the post.
         """
+        file = with_slashes(file)
         self._pages.add(file)
         url = self.url + (path_of_file(file) if path is None else path)
         newest_past = self._context.clock.newest_past
@@ -103,7 +106,7 @@ class BuiltFolder:
         else:
             entry.created = entry.lastmod
         # A generator may give a `Path` for any of these, and entries hold text.
-        for name, as_text in (("source", os.fspath), ("source_path", os.path.abspath)):
+        for name, as_text in (("source", with_slashes), ("source_path", os.path.abspath)):
             if fields.get(name):
                 fields[name] = as_text(fields[name])
         fields["includes"] = tuple(map(os.path.abspath, fields.get("includes", ())))
@@ -150,7 +153,8 @@ class BuiltFolder:
             return None
         entry.size, entry.content_type = len(html), "text/html"
         entry.themed = theme_reads_sitemap(html)
-        if kind := menu_or_feed(entry.filename or "", html, self.nav_file):
+        nav_file = self.nav_file and with_slashes(self.nav_file)
+        if kind := menu_or_feed(entry.filename or "", html, nav_file):
             entry.leave_out(Reason.NO_PAGE, kind)
         if may_object(html, entry.url):
             from sitemapng.pages.facts import inspect
@@ -254,11 +258,12 @@ class BuiltFolder:
         """The entries for the option `files`, among `sources` or in the whole folder."""
         if not ((wanted := Patterns(self.config.files)) and self._is_built):
             return
+        sources = {with_slashes(file): source for file, source in sources.items()}
         for file in site_files.walk(self._path) if scan else sources:
             if file in self._pages or is_verification_file(file):
                 continue
             if site_files.is_wanted(file, wanted, self.config.indexnow_key):
-                source = os.fspath(sources.get(file) or "") or None
+                source = os.path.abspath(given) if (given := sources.get(file)) else None
                 yield file_entry(self._context.base, self._path, file, source)
 
 
