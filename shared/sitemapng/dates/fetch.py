@@ -17,7 +17,7 @@ from contextlib import contextmanager, suppress
 from threading import Lock, Thread
 
 from sitemapng.config import Config
-from sitemapng.dates import ci
+from sitemapng.dates import ci, fetch_folder
 from sitemapng.dates.git import Git, GitError, environment, input_file
 from sitemapng.model.problems import plural
 
@@ -84,6 +84,7 @@ class Fetch:
         self._folder: str | None = None
         self._process: subprocess.Popen[bytes] | None = None
         self._cleaner: subprocess.Popen[bytes] | None = None
+        self._in_use: int | None = None
         self._lock = Lock()
         self._closed = False
         # A build that fails never comes back to close it.
@@ -112,7 +113,10 @@ class Fetch:
             self._stop_process()
         self._thread.join()
         if self._folder:
-            shutil.rmtree(self._folder, ignore_errors=True)
+            fetch_folder.remove(self._folder)
+        if self._in_use is not None:
+            os.close(self._in_use)
+            self._in_use = None
         if self._cleaner:
             with self._cleaner:
                 self._cleaner.kill()
@@ -185,10 +189,13 @@ class Fetch:
         raise _FetchError(f"{remote} is gone or cannot be reached")
 
     def _make_folder(self) -> str:
-        from tempfile import gettempdir
-
-        self._folder = os.path.join(gettempdir(), f"sitemapng-history-{os.urandom(12).hex()}")
-        if sys.platform != "win32":
+        self._folder = fetch_folder.new_name()
+        if sys.platform == "win32":
+            # There is no shell to clean up after a killed build, so the next one does it.
+            fetch_folder.remove_abandoned(os.path.dirname(self._folder))
+            # Windows removes this file when the process ends, however it ends.
+            self._in_use = os.open(self._folder + fetch_folder.IN_USE, os.O_CREAT | os.O_TEMPORARY)
+        else:
             # In its own session, it survives a signal to all of the build's processes.
             self._cleaner = subprocess.Popen(
                 ["/bin/sh", "-c", _CLEANER, "sh", self._folder],
@@ -240,7 +247,11 @@ class Fetch:
     def _stop_process(self) -> None:
         if self._process is not None and self._process.poll() is None:
             with suppress(OSError):
-                if hasattr(os, "killpg"):
+                if sys.platform == "win32":
+                    # git's helpers would go on, and keep files in the folder open.
+                    command = ["taskkill", "/F", "/T", "/PID", str(self._process.pid)]
+                    subprocess.run(command, capture_output=True, check=False)
+                else:
                     os.killpg(self._process.pid, signal.SIGKILL)
                 self._process.kill()
                 self._process.wait()
