@@ -13,6 +13,7 @@ from typing import BinaryIO, Self
 from msgspec import Struct
 
 from sitemapng.model import limits
+from sitemapng.model.busy_files import remove_file, replace_file
 from sitemapng.model.problems import SitemapError
 from sitemapng.model.system_errors import OutputFile, writing_to
 from sitemapng.publish.lock import sync_folder, turn
@@ -121,14 +122,14 @@ class StagedFileSet(FileSet):
         self._scrap = [path for path in self._scrap if path not in stand_ins]
         for step in filter(None, self._renames):
             for temporary, name in step:
-                os.replace(temporary, self.folder / name)
+                replace_file(temporary, self.folder / name)
             sync_folder(self.folder)
         for path in (*(self.folder / name for name in plan.removed), *stand_ins):
-            path.unlink()
+            remove_file(path)
         journals = self._pruned.union(name for step in self._renames[:1] for _, name in step)
         for name in os.listdir(self.folder):
             if _TEMPORARY.fullmatch(name) or (JOURNAL.fullmatch(name) and name in journals):
-                (self.folder / name).unlink()
+                remove_file(self.folder / name)
         self.abort()
         return plan
 
@@ -190,6 +191,8 @@ class StagedFileSet(FileSet):
 
     def _keep_modes(self) -> None:
         """A file keeps its mode and owner, and a new one takes those of the existing files."""
+        if not hasattr(os, "chown"):
+            return  # The only mode on Windows is read-only, which would bar us from the file.
         older = (self.folder / name for name in self.names if name != "robots.txt")
         usual = next(filter(Path.is_file, older), None)
         stand_ins = [(path, "") for path in self._scrap if STAND_IN.fullmatch(path.name)]
@@ -199,10 +202,9 @@ class StagedFileSet(FileSet):
                 # Not every file system has modes, and few users may change a file's owner.
                 with suppress(OSError):
                     temporary.chmod(found.st_mode & 0o777)
-                if hasattr(os, "chown"):
-                    for owner in (-1, found.st_uid):
-                        with suppress(OSError):
-                            os.chown(temporary, owner, found.st_gid)
+                for owner in (-1, found.st_uid):
+                    with suppress(OSError):
+                        os.chown(temporary, owner, found.st_gid)
 
     def _order_renames(self, plan: Published) -> None:
         parts = {name: parts_of_index(path, name) for name, path in self._staged.items()}

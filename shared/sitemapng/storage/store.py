@@ -16,6 +16,7 @@ from msgspec import DecodeError
 
 from sitemapng.config import Config
 from sitemapng.model.batch import Batch
+from sitemapng.model.busy_files import replace_file
 from sitemapng.model.entry import Entry
 from sitemapng.model.problems import SitemapError
 from sitemapng.model.urls import BaseUrl
@@ -57,7 +58,7 @@ def save_run(run: Run, config: Config, collected: Iterable[bytes], facts: dict[s
                 _insert_entries(database, run)
                 _insert_facts(database, run, facts)
                 database.executemany("insert into collected values (?)", zip(collected))
-            os.replace(temporary, path)
+            replace_file(temporary, path)
         finally:
             temporary.unlink(missing_ok=True)
     except (OSError, sqlite3.Error) as error:

@@ -12,6 +12,7 @@ from typing import Any
 from msgspec import Struct
 
 from sitemapng.config import Config, parse_config, parse_toml
+from sitemapng.model.busy_files import replace_file
 from sitemapng.model.problems import SitemapError
 from sitemapng.plugins import COMMON_OPTIONS, PluginKind
 from sitemapng.web.admin.refusals import Conflict
@@ -125,6 +126,6 @@ def _replace(old: Snapshot, content: bytes) -> None:
             stream.flush()
             os.fsync(stream.fileno())
         read_for_edit(old.path, old.version)
-        os.replace(temporary, target)
+        replace_file(temporary, target)
     finally:
         temporary.unlink(missing_ok=True)
