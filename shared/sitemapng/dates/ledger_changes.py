@@ -36,10 +36,11 @@ class LedgerChanges:
         if self._paths(entry):
             self._describe_sources(entry, new)
             old = old or self._before_renaming(entry, new)
+        same_content = (new.hash, entry.numbered_hash, entry.crlf_hash)
         if old is None or old.hash is None:
             self._date_as_git_does(entry, new)
             new.committed = new.committed or (old.committed if old else None)
-        elif old.hash in (new.hash, entry.numbered_hash) or self._has_only_new_numbers(entry, old):
+        elif old.hash in same_content or self._has_only_new_numbers(entry, old):
             self._keep(entry, old, new)
         elif _has_hash_of_format_1(entry, old, new):
             self._keep(entry, old, new)

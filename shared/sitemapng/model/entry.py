@@ -104,6 +104,8 @@ class Entry(Struct, array_like=True, omit_defaults=True, gc=False):
     built_path: str | None = None
     # A hash of the content with its line numbers, by which ledgers of format 2 know the page.
     numbered_hash: str | None = None
+    # A hash of a text file with Windows' line endings, by which an older ledger may know it.
+    crlf_hash: str | None = None
 
     @property
     def nearest_path(self) -> str | None:

@@ -6,6 +6,7 @@ Ledgers store them, so a change to what they cover needs a new ledger format.
 import re
 from collections.abc import Iterator
 from hashlib import blake2b
+from typing import IO
 
 from lxml import etree
 
@@ -33,6 +34,7 @@ _WIDE_SPACES = {
     b"\xe3": re.compile(rb"\xe3\x80\x80"),
 }
 _TAG = re.compile(r"<[^>]*>")
+_CHUNK_BYTES = 1 << 20
 
 
 def hash_content(entry: Entry, content: Element, line_numbers: list[Element]) -> None:
@@ -54,6 +56,23 @@ def hash_content(entry: Entry, content: Element, line_numbers: list[Element]) ->
             element.clear(keep_tail=True)
         entry.numbered_hash = entry.content_hash
         entry.content_hash = _whole_hash(_text_hash(content), title, content, entry.url)
+
+
+def hash_file(entry: Entry, stream: IO[bytes]) -> None:
+    """For a file that is no page. The line endings of text do not count: git changes them."""
+    as_it_is, with_lf, with_crlf = (blake2b(digest_size=12) for _ in range(3))
+    is_text = True
+    while chunk := stream.read(_CHUNK_BYTES):
+        if chunk.endswith(b"\r"):
+            chunk += stream.read(1)
+        as_it_is.update(chunk)
+        if is_text := is_text and b"\0" not in chunk:
+            with_lf.update(chunk.replace(b"\r\n", b"\n"))
+            with_crlf.update(chunk.replace(b"\n", b"\r\n"))
+    entry.content_hash = (with_lf if is_text else as_it_is).hexdigest()
+    if is_text:
+        has_crlf = as_it_is.digest() != with_lf.digest()
+        entry.crlf_hash = (as_it_is if has_crlf else with_crlf).hexdigest()
 
 
 def add_description(entry: Entry, description: str) -> None:

@@ -2,7 +2,6 @@
 
 import os
 from functools import cache
-from hashlib import blake2b, file_digest
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
@@ -57,6 +56,7 @@ def file_entry(base: BaseUrl, folder: Path, file: str, source_path: str | None) 
     """The entry for a file that the user asked for by pattern."""
     from sitemapng.pages.content import describe_page
     from sitemapng.pages.facts import inspect
+    from sitemapng.pages.hashing import hash_file
 
     entry = Entry(
         base.url + path_of_file(file), source=file, filename=file, source_path=source_path
@@ -76,7 +76,7 @@ def file_entry(base: BaseUrl, folder: Path, file: str, source_path: str | None) 
     else:
         entry.size, entry.content_type = path.stat().st_size, _types().guess_type(path.name)[0]
         with path.open("rb") as stream:
-            entry.content_hash = file_digest(stream, lambda: blake2b(digest_size=12)).hexdigest()
+            hash_file(entry, stream)
     return entry
 
 

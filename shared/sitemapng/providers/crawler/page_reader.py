@@ -1,6 +1,6 @@
 """Make an entry of a 200 response, and find its links."""
 
-from hashlib import blake2b
+from io import BytesIO
 
 from msgspec import Struct
 
@@ -8,6 +8,7 @@ from sitemapng.contracts import Context
 from sitemapng.model.entry import Entry
 from sitemapng.model.spellings import INDEX, files_for, identity
 from sitemapng.pages.facts import PageFacts, inspect
+from sitemapng.pages.hashing import hash_file
 from sitemapng.providers.crawler.client import Fetched
 from sitemapng.providers.crawler.crawl_options import CrawlOptions
 from sitemapng.providers.crawler.crawl_scope import CrawlScope, without_tracking
@@ -54,7 +55,7 @@ class PageReader:
         self._apply_headers(entry, answer)
         if len(answer.body) <= self._options.max_bytes:
             entry.size = len(answer.body)
-            entry.content_hash = blake2b(answer.body, digest_size=12).hexdigest()
+            hash_file(entry, BytesIO(answer.body))
         return CrawledPage(entry)
 
     def _inspect(self, html: bytes, url: str, answer: Fetched) -> PageFacts:
