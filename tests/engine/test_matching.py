@@ -1,14 +1,18 @@
 """Patterns against git, and robots.txt against another parser, on seeded random input."""
 
 import random
+import re
+from fnmatch import fnmatchcase
 
 import pytest
 from protego import Protego
 
+from sitemapng import SitemapError
+from sitemapng.audit import check
 from sitemapng.model.patterns import Paths, Patterns
 from sitemapng.net.robots import Robots
 from sitemapng.net.robots_groups import Group, read_groups
-from support import BASE, git, run
+from support import BASE, dump, git, run
 
 
 def random_path(chance, names, most=4):
@@ -105,3 +109,34 @@ def test_rules_that_start_alike_are_each_found_in_a_single_url():
     for length in (1, 2, 99, 100, 101, 598, 599):
         assert robots.allows(f"{BASE}{'a' * length}b") == bool(length % 2)
     assert [robots.allows(f"{BASE}b?{name}=1") for name in ("a", "ab")] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "cause"),
+    [
+        ("[]", "[] has no character in it"),
+        ("/a/[!]/", "[!] has no character in it"),
+        ("[z-a]", "the range z-a runs backwards. Write a-z"),
+        ("/[a-c9-0]*", "the range 9-0 runs backwards. Write 0-9"),
+    ],
+)
+def test_a_bad_class_is_explained_in_the_users_terms(tmp_path, pattern, cause):
+    with pytest.raises(SitemapError, match=re.escape(f"cannot be '{pattern}': {cause}")):
+        dump(tmp_path, ["a"], exclude=[pattern])
+    with pytest.raises(SitemapError, match=re.escape(cause)):
+        check(tmp_path, ignore=[pattern])
+
+
+@pytest.mark.filterwarnings("error")
+def test_any_class_is_explained_or_matches_as_in_a_shell():
+    chance, accepted = random.Random(1), 0
+    for _ in range(2_000):
+        pattern = "x[" + "".join(chance.choices("az-]![&|~,", k=chance.randint(0, 5))) + "]"
+        try:
+            patterns = Patterns([pattern])
+        except ValueError:
+            continue
+        accepted += 1
+        for name in (f"x{character}" for character in "amz-]![&,"):
+            assert bool(patterns.match(name)) == fnmatchcase(name, pattern), (pattern, name)
+    assert accepted > 1_000

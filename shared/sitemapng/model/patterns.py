@@ -12,6 +12,8 @@ from sitemapng.model.spellings import INDEX, unescaped
 
 # One character of a name: escaped, a class, or plain.
 _TOKEN = re.compile(r"\\.|\[[!^]?\]?[^\]]*\]|.", re.S)
+# One character of a class, or a range.
+_MEMBER = re.compile(r"(.)(?:-(.))?", re.S)
 _ANY_FOLDERS = "**"
 
 
@@ -141,7 +143,13 @@ def _regex_of(token: str) -> str:
     if token[0] != "[" or len(token) == 1:
         return re.escape(token[-1])
     is_negated = token[1] in "!^"
-    members = "-".join(map(re.escape, token[1 + is_negated : -1].split("-")))
+    if not (inside := token[1 + is_negated : -1]):
+        raise ValueError(f"{token} has no character in it. For a plain bracket, write \\[")
+    members = ""
+    for first, last in _MEMBER.findall(inside):
+        if last and last < first:
+            raise ValueError(f"the range {first}-{last} runs backwards. Write {last}-{first}")
+        members += f"{re.escape(first)}-{re.escape(last)}" if last else re.escape(first)
     return f"(?!/)[{'^' * is_negated}{members}]"
 
 
