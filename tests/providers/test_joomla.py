@@ -217,6 +217,30 @@ def test_the_nearest_live_menu_item_gives_the_path(site):
     assert site.paths(sef=True, sef_rewrite=True) == {"", "news", "world", "world/asia/a"}
 
 
+@pytest.mark.parametrize(
+    ("is_multilingual", "items", "chosen"),
+    [
+        (True, [("en-GB", ""), ("en-GB", "")], "en/m1"),
+        (True, [("*", ""), ("en-GB", ""), ("*", ""), ("de-DE", "")], "en/m1"),
+        (True, [("*", ""), ("*", "")], "en/m0"),
+        (False, [("*", ""), ("*", "")], "m0"),
+        (False, [("*", ""), ("*", "&layout=wide"), ("*", "&layout=wide")], "m1"),
+        (False, [("*", "&layout=wide"), ("*", "")], "m0"),
+        (False, [("en-GB", ""), ("*", ""), ("en-GB", "")], "m1"),
+    ],
+)
+@pytest.mark.parametrize(("view", "below"), [("article&id=1", ""), ("category&id=2", "/a")])
+def test_of_several_menu_items_joomlas_own_choice_counts(
+    site, is_multilingual, items, chosen, view, below
+):
+    if is_multilingual:
+        site.extension("languagefilter")
+    for at, (language, layout) in enumerate(items):
+        site.item(110 + at, f"m{at}", view + layout, language=language)
+    site.article(1, "a")
+    assert site.paths(sef=True, sef_rewrite=True, menus=False) == {chosen + below}
+
+
 def test_a_friendly_url_that_leads_elsewhere_is_not_used(site):
     site.item(102, "news", "category&id=2")
     site.item(103, "news/contact", "", link="index.php?option=com_contact", parent_id=102)

@@ -23,8 +23,7 @@ class Router:
     def __init__(self, site: JoomlaSite, *, sef: bool, rewrite: bool, suffix: bool) -> None:
         self._site, self._sef, self._rewrite, self._suffix = site, sef, rewrite, suffix
         self._items: defaultdict[tuple[str | None, int], list[MenuItem]] = defaultdict(list)
-        # An item for one language goes before one for all.
-        for item in sorted(site.menu, key=lambda item: item.language == ALL_LANGUAGES):
+        for item in site.menu:
             self._items[item.view, item.shows].append(item)
         self._menu_paths = {(item.path, self._audience(item)) for item in site.menu}
         self._category_paths = {category.aliases for category in site.categories.values()}
@@ -32,12 +31,13 @@ class Router:
     def item_for(self, article: JoomlaRow, language: str) -> MenuItem | None:
         """The menu item that an article is shown under. It is private only if all are."""
         private = None
-        for item in self._candidates(article):
-            if self._audience(item) in (language, ALL_LANGUAGES):
-                if item.public:
-                    return item
-                # A members' list of all categories says nothing about one article.
-                private = private or (item if item.shows != _TOP else None)
+        for items in self._candidates(article):
+            items = [item for item in items if self._audience(item) in (language, ALL_LANGUAGES)]
+            if public := [item for item in items if item.public]:
+                return self._chosen(public)
+            # A members' list of all categories says nothing about one article.
+            if items and items[0].shows != _TOP:
+                private = private or items[0]
         return private
 
     def article(self, article: JoomlaRow, item: MenuItem | None, language: str) -> str:
@@ -73,12 +73,30 @@ class Router:
             path = path.removesuffix("/") + "/" * self._site.final_slash
         return path + mark + query
 
-    def _candidates(self, article: JoomlaRow) -> Iterator[MenuItem]:
+    def _candidates(self, article: JoomlaRow) -> Iterator[list[MenuItem]]:
+        """The items that show the article, and then those that show each category above it."""
         upwards = self._site.categories[article["catid"]].ids[::-1]
-        yield from self._items.get(("article", article["id"]), ())
+        if items := self._items.get(("article", article["id"])):
+            yield items
         for view in ("category", "categories"):
             for id in (*upwards, _TOP) if view == "categories" else upwards:
-                yield from self._items.get((view, id), ())
+                if items := self._items.get((view, id)):
+                    yield items
+
+    def _chosen(self, items: list[MenuItem]) -> MenuItem:
+        """Of the items that show one thing, the one that `MenuRules::buildLookup` is left with.
+
+        A later item replaces an earlier one if it is for one language, or has a new layout.
+        """
+        if not self._site.multilingual:
+            # Links then name no language, so Joomla looks only at the items for all.
+            items = [item for item in items if item.language == ALL_LANGUAGES] or items
+        chosen, layouts = items[0], {None, items[0].layout}
+        for item in items[1:]:
+            if item.language != ALL_LANGUAGES or item.layout not in layouts:
+                chosen = item
+            layouts.add(item.layout)
+        return chosen
 
     def _segments(self, article: JoomlaRow, category: Category, item: MenuItem) -> list[str]:
         """The path from a category's menu item to an article; nothing if there is none."""

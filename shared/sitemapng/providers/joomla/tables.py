@@ -47,6 +47,7 @@ class MenuItem(Struct, frozen=True):
     # For an item of the articles component: its view, and the article or category it shows.
     view: str | None
     shows: int
+    layout: str | None
 
 
 class JoomlaSite:
@@ -179,6 +180,7 @@ class JoomlaSite:
             robots=parameters(row["params"]).get("robots") or None,
             view=query.get("view") if is_content else None,
             shows=int(shown) if shown.isdecimal() else 0,
+            layout=query.get("layout"),
         )
 
     def _read_settings(self) -> dict[tuple[str, str, str], dict[str, Any]]:
