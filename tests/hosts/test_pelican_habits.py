@@ -3,7 +3,7 @@
 import pytest
 
 from sites import article, pelican, pelican_site
-from support import BASE, NS, url_elements, urls, write_files
+from support import BASE, NS, sitemapng, url_elements, urls, write_files
 
 # Hides the installed plugins that a test does not name from Pelican's discovery.
 ONLY = """
@@ -177,3 +177,14 @@ def test_images_finds_a_cover_and_lazy_images(tmp_path):
     assert [image.text for image in page.findall("image:image/image:loc", NS)] == [
         f"https://mirror.example/images/{name}.png" for name in ("cover", "lazy", "a,large", "two")
     ]
+
+
+@pytest.mark.parametrize("template", ["", "{# Not used. #}\n\n"])
+def test_a_file_from_an_empty_template_is_no_page(tmp_path, template):
+    write_files(tmp_path, {"own/authors.html": template, "own/blank.html": template})
+    content = {"a.md": article("A"), "b.md": article("B", Template="blank")}
+    settings = {"DIRECT_TEMPLATES": ["index", "authors"], "THEME_TEMPLATES_OVERRIDES": ["own"]}
+    pelican(pelican_site(tmp_path, content, **settings))
+    assert (tmp_path / "output/authors.html").exists()
+    assert paths(tmp_path) == ["", "a.html"]
+    sitemapng("check", "output", "--strict", cwd=tmp_path)
