@@ -15,7 +15,7 @@ from tempfile import mkdtemp
 import pytest
 import yaml
 
-from remotes import IN_CI, clone
+from remotes import IN_CI, TOKEN, clone, git_server
 from sites import article, mkdocs, mkdocs_site, pelican_site
 from support import BASE, ROOT, QuietHandler, commit, dates, git, http_server, run, write_files
 
@@ -203,6 +203,24 @@ def test_a_recipe_publishes_a_sitemap_with_dates(tmp_path, service, generator):
     if service is cloudflare:
         expected = {url.removesuffix(".html"): date for url, date in expected.items()}
     assert dates(service(generator, tmp_path / "origin") / "sitemap.xml") == expected
+
+
+@pytest.mark.parametrize("has_token", [True, False])
+def test_a_private_repository_on_netlify(tmp_path, has_token):
+    origin = tmp_path / "origin"
+    expected = new_site(origin, "mkdocs")
+    commit(origin, "2025-06-06T10:00:00Z", {"docs/index.md": "*A*"})
+    with git_server(tmp_path, private=True) as server:
+        url = f"{server.url}origin"
+        secret = {"CLONE_URL": url.replace("//", f"//x-access-token:{TOKEN}@")}
+        job = Job(tmp_path, IN_CI | {"NETLIFY": "true"} | secret)
+        clone(origin, job.folder, "--filter=blob:none", url=url)
+        title = "netlify.toml for a private repository" if has_token else "netlify.toml"
+        (result,) = job.run(tomllib.loads(recipe(title, "mkdocs"))["build"]["command"])
+    assert (dates(job.folder / "site/sitemap.xml") == expected) == has_token
+    assert ('git config remote.origin.url "$CLONE_URL"' in result.log) != has_token
+    assert TOKEN not in result.log
+    assert "--filter" not in result.log
 
 
 def test_the_long_workflow_lets_a_small_site_rename_a_page_but_not_lose_most(tmp_path):

@@ -11,8 +11,12 @@ class Service(NamedTuple):
     # How to get all history, and how to keep the clone's credentials for the build.
     full_clone: str = "clone all history"
     credentials: str | None = None
+    # How to get a clone that has the old versions of files.
+    unfiltered_clone: str = "clone without --filter"
 
 
+# Netlify has no setting for how it clones.
+_BUILD_ELSEWHERE = "build on another CI service and upload the site"
 # By a variable that only that service sets.
 _SERVICES = {
     "GITHUB_ACTIONS": Service(
@@ -33,6 +37,13 @@ _SERVICES = {
     ),
     "BITBUCKET_BUILD_NUMBER": Service("BITBUCKET_CLONE_DIR", "set the clone's depth to full"),
     "READTHEDOCS": Service(None, "run git fetch --unshallow in the job post_checkout"),
+    "NETLIFY": Service(
+        None,
+        _BUILD_ELSEWHERE,
+        "set the secret variable CLONE_URL to the repository's https URL with a read-only token "
+        'in it, and start the build command with git config remote.origin.url "$CLONE_URL"',
+        _BUILD_ELSEWHERE,
+    ),
     "VERCEL": Service(None, "set the variable VERCEL_DEEP_CLONE to true"),
 }
 

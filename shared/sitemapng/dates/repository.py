@@ -11,6 +11,7 @@ from sitemapng.dates import ci, fetch
 from sitemapng.dates.file_history import Change, DatedCommit, FileHistory, Logs, find_tracked
 from sitemapng.dates.git import Commit, Git, GitError
 from sitemapng.dates.ignored import DEFAULT_NAME, IgnoredCommits
+from sitemapng.model.paths import with_slashes
 
 
 def root_of(folder: str | Path) -> str | None:
@@ -35,7 +36,7 @@ def is_untracked(path: Path) -> bool:
 
 
 def name_in(root: str, real_path: str) -> str:
-    return real_path.removeprefix(os.path.join(root, "")).replace(os.sep, "/")
+    return with_slashes(real_path.removeprefix(os.path.join(root, "")))
 
 
 class Repository:
@@ -142,7 +143,7 @@ class Repository:
 
     def why_missing(self, lack: str, wanted: str) -> str:
         clone, service = f"the git clone {self.root} {lack}", ci.service()
-        full_clone = service.full_clone if lack == "is shallow" else "clone without --filter"
+        full_clone = service.full_clone if lack == "is shallow" else service.unfiltered_clone
         if self._fetch is None:
             return f"{clone}. Build with fetch_history set to true, or {full_clone}."
         fix = (self._fetch.was_refused and service.credentials) or full_clone
