@@ -243,7 +243,8 @@ CASES = [
 ]
 OF_PAGES = ("page", "site-hidden")
 # These need a server or a lowered limit, or hold for most of the samples.
-TESTED_ELSEWHERE = {"page-absent",
+TESTED_ELSEWHERE = {
+    "sitemap-disallowed", "rule-skipped", "url-mixed-case","page-absent",
     "unreadable", "redirected-away", "too-large", "too-many-files", "page-unreachable",
     "page-limit", *TRUE_OF_MOST_SAMPLES,
 }  # fmt: skip

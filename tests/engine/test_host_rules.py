@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 
 import pytest
 
@@ -12,6 +13,7 @@ from sitemapng.model.reasons import Reason
 from sitemapng.model.urls import BaseUrl
 from sitemapng.services.path_patterns import PathIndex, PathPattern
 from sitemapng.services.rules import ServiceRules
+from sitemapng.services.vercel_patterns import vercel_pattern
 from sitemapng.stored_runs import run_and_store, stored_run
 from support import BASE, dump, pipeline, urls, write_files
 
@@ -48,6 +50,13 @@ def left_out(folder, rules, base=BASE, **options):
         ("/caf\xe9/ /", set(), {"caf%C3%A9/"}),
         ("/caf%c3%a9/ /", set(), set()),
         ("/blog/* /news/:splat", set(), {"blog/2020/a/"}),
+        ("/old/ x 301!\n/old/ 404!\n/old/* 404!\n/old/ 200! Role=admin", set(), set()),
+        ("/*.html /old/ 301!\n/o*d/ / 301!\n/o:x/ / 301!", set(), set()),
+        ("/*/a/ / 301!", {"blog/2020/a/"}, set()),
+        ("/*/old/ / 301!", {"old/"}, set()),
+        ("/bl*/20*/a/ / 301!", {"blog/2020/a/"}, set()),
+        ("/blog/*/a/ / 301!", {"blog/2020/a/"}, set()),
+        ("/blog/:y.html/a / 301!", {"blog/2020/a/"}, set()),
         ("/bl* / 301!", {"blog/2020/a/"}, set()),
         ("/blog/:year/:slug/ /:slug/ 301!", {"blog/2020/a/"}, set()),
         ("/blog/:year/ / 301!", set(), set()),
@@ -178,10 +187,22 @@ def test_a_config_counts_from_the_root_of_its_host_and_only_in_its_repository(
         ({"source": "/old/"}, {"old/": "new"}),
         ({"source": "/old"}, {}),
         ({"source": "/old/", "has": [{"type": "cookie", "key": "a"}]}, {}),
-        ({"source": "/:name(old|new)/"}, {}),
+        ({"source": "/:name(old|new)/"}, {"old/": "new"}),
+        ({"source": "/(blog|x)/(.*)", "destination": "/$2$1"}, {"blog/2020/a/": "2020/a/blog"}),
+        ({"source": "/ol(.*)"}, {"old/": "new"}),
+        ({"source": "/blog/:p*/", "destination": "/:p*/"}, {"blog/2020/a/": "2020/a/"}),
+        ({"source": "/shop/:p?"}, {"shop/1": "new"}),
+        ({"source": "/old{/}?"}, {"old/": "new"}),
+        ({"source": "/caf%C3%A9/"}, {"caf%C3%A9/": "new"}),
+        ({"source": r"/:a/:y(\d{4})/:s(\w+)/"}, {"blog/2020/a/": "new"}),
+        ({"source": r"/((?!b|c|s|.*\..*).+)"}, {"old/": "new"}),
+        ({"source": "/old/", "has": [{"type": "host", "value": "old.example"}]}, {}),
+        ({"source": "/old/", "has": [{"type": "host", "value": ".*org"}]}, {"old/": "new"}),
+        ({"source": "/old/", "missing": [{"type": "cookie", "key": "a"}]}, {"old/": "new"}),
+        ({"source": "/(.*)", "has": [{"type": "query", "key": "id"}]}, {"store?id=7": "new"}),
         ({"source": "/blog/:path*"}, {}),
         ({"source": "/shop/:path*", "destination": "/p/:path*"}, {"shop/1": "p/1"}),
-        ({"source": "/shop/1/:path*", "destination": "/p/:path*"}, {"shop/1": "p"}),
+        ({"source": "/shop/1/:path*", "destination": "/p/:path*"}, {"shop/1": "p/"}),
         ({"source": "/shop/1/:path+"}, {}),
         ({"source": "/blog/(.*)", "destination": "/p/$1"}, {"blog/2020/a/": "p/2020/a/"}),
         ({"source": "/blog/:y/:s(.*)", "destination": "/:y/:s"}, {"blog/2020/a/": "2020/a/"}),
@@ -308,7 +329,91 @@ def test_the_index_finds_every_pattern_that_matches():
 
 def test_many_wildcards_do_not_hang(tmp_path):
     source = "/" + "*-:a-" * 20 + ".pdf"
-    write_files(tmp_path, {"_redirects": f"{source} / 301!"})
+    write_files(tmp_path, {"_headers": f"{source}\n  X-Robots-Tag: noindex"})
+    write_files(tmp_path, {"_redirects": "/*/a*/:b" * 20 + "/c / 301!"})
     rules = ServiceRules(tmp_path, BaseUrl(BASE))
-    assert rules.objection(BASE + "a-" * 900) is None
-    assert rules.objection(BASE + "a-" * 900 + ".pdf")[0] == Reason.REDIRECT
+    assert rules.objection(BASE + "a-" * 900) is rules.objection(BASE + "a/" * 900) is None
+    assert rules.objection(BASE + "a-" * 900 + ".pdf")[0] == Reason.NOINDEX
+
+
+@pytest.mark.parametrize(
+    ("rule", "cause"),
+    [
+        ({"source": "/old/*"}, "its source is not valid at character 6"),
+        ({"source": "/((a)b)"}, "the parentheses in its source are not valid"),
+        ({"source": r"/(\p{L})"}, r"'\p' in its regular expression is not supported"),
+        ({"source": "/((?:a+)+b)"}, "its pattern could take too long"),
+        ({"source": "/(.*)a(.*)a(.*)b"}, "its pattern could take too long"),
+        ({"source": "/", "has": [{"type": "header", "key": "x"}]}, "it depends on the request's"),
+        ({"source": 1}, "it is not valid"),
+    ],
+)
+@pytest.mark.parametrize(("key", "kind"), [("redirects", "redirect"), ("headers", "header rule")])
+def test_a_rule_that_cannot_be_followed_is_named(tmp_path, monkeypatch, rule, cause, key, kind):
+    monkeypatch.setenv("VERCEL", "1")
+    rule = {"destination": "/new", "headers": [{"key": "X-Robots-Tag", "value": "none"}]} | rule
+    write_files(tmp_path, {"vercel.json": json.dumps({key: [rule]}), "out/index.html": page()})
+    (warning,) = dump(tmp_path, providers=SCAN)
+    assert warning.startswith(f"vercel.json, {kind} 1: it is not followed, because {cause}")
+    assert urls(tmp_path / "out/sitemap.xml") == [BASE]
+    assert "rule-skipped" in {found.code for found in check_files(tmp_path / "out", {}).findings}
+
+
+@pytest.mark.parametrize(("route", "count"), [({"dest": "/b"}, 0), ({"status": 404}, 1)])
+def test_vercels_routes_get_a_warning_if_they_may_hide_a_page(tmp_path, monkeypatch, route, count):
+    monkeypatch.setenv("VERCEL", "1")
+    write_files(tmp_path, {"vercel.json": json.dumps({"routes": [{"src": "/a"} | route]})})
+    assert len(dump(tmp_path, ["a"])) == count
+
+
+def test_vercels_patterns_match_what_their_plain_translation_matches():
+    meanings = {
+        "/a": "/a",
+        "/b": "/b",
+        "/:p": "/[^/]+",
+        "/:p?": "(/[^/]+)?",
+        "/:p*": "(/[^/]+)*",
+        "/:p+": "(/[^/]+)+",
+        "/(a|ab)": "/(a|ab)",
+        "/:p(a|ab)*": "(/(a|ab))*",
+        "/(.*)": "/.*",
+        "/a(.*)": "/a.*",
+        "{/a}?": "(/a)?",
+        "-:p": "-[^/]+",
+        ".:p?": r"(\.[^/]+)?",
+    }
+    chance, matched = random.Random(1), 0
+    for _ in range(300):
+        pieces = [*chance.choices([*meanings], k=2), chance.choice(["", "/", "/b", ".b"])]
+        try:
+            pattern, index = vercel_pattern("/r" + "".join(pieces)), PathIndex()
+        except ValueError:
+            # Only two wildcards of any length can be too slow.
+            assert all(re.search(r":p(?!\(a\|ab\)$)|\*", piece) for piece in pieces[:2]), pieces
+            continue
+        index.add(pattern.text, pattern)
+        plain = "/r" + "".join(meanings.get(piece, re.escape(piece)) for piece in pieces)
+        for _ in range(40):
+            ends = chance.choices(["/a", "/b", "/ab", "-a", ".b"], k=chance.randint(0, 4))
+            path = "/r" + "".join(ends) + chance.choice(["", "/"])
+            is_found = bool(index.candidates(path)) and pattern.values(path) is not None
+            assert is_found == bool(re.fullmatch(plain, path)), (pieces, path)
+            matched += is_found
+    assert matched > 500
+
+
+@pytest.mark.parametrize("source", ["/:a*/:b.x", "/(.*)a(.*)x", "/:a-:b/x", "/:a" * 50 + "/x"])
+def test_no_pattern_that_vercel_may_use_hangs(source):
+    for path in ("/a" * 1_000, "/" + "a-" * 1_000):
+        assert vercel_pattern(source).values(path) is None
+
+
+@pytest.mark.parametrize(("service", "noted"), [("NETLIFY", ["About/"]), ("VERCEL", [])])
+def test_check_notes_the_capitals_that_netlify_redirects(tmp_path, monkeypatch, service, noted):
+    monkeypatch.setenv(service, "true")
+    files = dict.fromkeys(["About/index.html", "caf\xe9/index.html", "A.pdf"], page())
+    report = check_files(
+        tmp_path, files | {"sitemap.xml": listing("About/", "caf%C3%A9/", "A.pdf")}
+    )
+    found = [each.url for each in report.findings if each.code == "url-mixed-case"]
+    assert found == [BASE + path for path in noted]

@@ -7,6 +7,7 @@ from datetime import datetime
 from hashlib import blake2b
 from pathlib import Path
 
+from sitemapng.audit.barred_sitemaps import BarredSitemaps
 from sitemapng.audit.file_check import FileCheck
 from sitemapng.audit.findings import DEFAULT_EXAMPLES, Findings, Report
 from sitemapng.audit.folder import FolderPages
@@ -54,6 +55,7 @@ def check(
     with system_errors_explained(), closing(ListedUrls(findings)) as listings:
         source = open_source(target, base_url, allow_hosts)
         scope = SitemapScope(source)
+        barred = BarredSitemaps(source, scope.base)
         spans: dict[str, DateSpan] = {}
         complete = True
         for step in _steps(source, findings):
@@ -64,6 +66,7 @@ def check(
                     findings.add(step.code, step.message, step.file, step.line, step.url)
             else:
                 FileCheck(step, scope, clock, findings, listings, spans).run()
+                barred.add_file(step)
                 progress("Reading files", len(listings.files))
         for span in spans.values():
             span.finish(findings)
@@ -76,9 +79,11 @@ def check(
             lambda url: complete and base is not None and base.below(url) is not None
         ):
             urls += len(listed)
+            barred.add_pages(listed)
             if compared:
                 compared.add(listed)
             progress("Comparing URLs", urls)
+        barred.finish(findings)
         if compared:
             compared.finish(complete=complete)
         if base and urls:

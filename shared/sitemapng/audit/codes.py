@@ -78,6 +78,8 @@ _ERRORS = {
 }
 _WARNINGS = {
     "other-host": "Pass --allow-host to check the file too.",
+    "sitemap-disallowed": "Add the Allow line to robots.txt, or remove the rule that bars it.",
+    "rule-skipped": "Simplify the rule, or make sure that it affects no listed page.",
     "url-non-ascii": "Percent-encode the path as UTF-8, and write the host in Punycode.",
     "url-fragment": "Remove the # and what follows it.",
     "url-local": "Build the site with its public URL, not the URL of a development server.",
@@ -119,6 +121,7 @@ _NOTES = {
     ),
     "hreflang-default": "Add an x-default link, for readers of other languages.",
     "video-expired": "Remove the video, or its expiration date.",
+    "url-mixed-case": "Give the page's file a name in lower case.",
     "page-unlisted": "List the page or mark it noindex, unless you left it out on purpose.",
     "pages-elsewhere": (
         "No change is needed if something else serves these URLs. To treat them as errors, pass "

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from functools import cached_property
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
 from sitemapng.audit.copies import is_copy, without_language
 from sitemapng.audit.findings import Findings
@@ -114,12 +114,18 @@ class FolderPages:
                 f"folder holds {cause}"
             )
             self._findings.add("pages-elsewhere", message, str(self._folder))
+        for where, message in self._rules.service.skipped.items():
+            self._findings.add("rule-skipped", message, where)
         self.page_findings.finish()
         for file in sorted(self._unlisted) if complete else ():
             self._check_unlisted(file)
 
     def _compare(self, listed: Listed, file: str) -> None:
         self._unlisted.discard(file)
+        if self._rules.service.lowers_case and is_html(file) and _has_capitals(listed.url):
+            message = "Netlify redirects it to its spelling in lower case"
+            name = self._files[listed.file].name
+            self._findings.add("url-mixed-case", message, name, listed.line, listed.url)
         facts = self._inspect(file, listed.url)
         objection = fault_for(self._reason_against(facts))
         if objection is None and is_html(file):
@@ -177,3 +183,8 @@ class FolderPages:
             for file in self._pages - self._unlisted:
                 versions[without_language(file)].append(file)
         return versions
+
+
+def _has_capitals(url: str) -> bool:
+    path = unquote(urlsplit(url).path)
+    return path != path.lower()

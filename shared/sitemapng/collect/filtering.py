@@ -60,13 +60,28 @@ class Filter:
         batch.fill("group", DEFAULT_SECTION)
         return problems, used
 
+    def allows(self, url: str) -> bool:
+        """Whether no rule objects to a URL that has no entry."""
+        for base, rules in self._sites:
+            if (path := base.below(url)) is not None:
+                return not (self._exclude.match(path) or rules.objection(url))
+        return False
+
     def report(self, outcomes: Iterable[BatchResult], problems: Problems) -> None:
-        """Report the problems of all batches, and patterns that look right but exclude nothing."""
+        """Report the problems of all batches, and the rules and patterns that had no effect."""
         unused = dict.fromkeys(self._exclude.lines)
         for found, used in outcomes:
             problems.absorb(found)
             for pattern in used:
                 unused.pop(pattern, None)
+        skipped = {
+            where: message
+            for _, rules in self._sites
+            for where, message in rules.service.skipped.items()
+        }
+        for where, message in skipped.items():
+            advice = "If it redirects or hides pages, add those to 'exclude'."
+            problems.warn("rule-skipped", f"{message}. {advice}", where)
         for pattern in unused:
             if cause := self._mistake_in(pattern):
                 message = f"the exclude pattern '{pattern}' matches nothing. {cause}"

@@ -4,6 +4,7 @@ import codecs
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -38,6 +39,10 @@ class Robots:
         if anyone.bars_everything or anyone not in engines:
             sets.append(engines)
         self._sets = [own for own in sets if all(group.rules for group in own)]
+        # By the name on its User-agent line.
+        self._engines = {
+            name if name in groups else "*": groups.get(name, anyone) for name in _SEARCH_ENGINES
+        }
         self._ours = groups.get(USER_AGENT, anyone)
 
     @classmethod
@@ -72,6 +77,18 @@ class Robots:
     def allows(self, url: str) -> bool:
         return not _forbidden([url], self._sets)
 
+    def barred_sitemaps(self, urls: Sequence[str]) -> dict[str, str]:
+        """The sitemaps that a search engine may not fetch, each with the fix.
+
+        An engine that is shut out of the whole site does not count.
+        """
+        fixes: dict[str, list[str]] = {}
+        for name, group in self._engines.items():
+            for at in () if group.bars_everything else sorted(_forbidden(urls, [{group}])):
+                line = group.line_to_allow(urls[at].removeprefix(origin_of(urls[at])))
+                fixes.setdefault(urls[at], []).append(f"'{line}' below 'User-agent: {name}'")
+        return {url: f"Add {' and '.join(lines)}." for url, lines in fixes.items()}
+
     def allows_our_crawler(self, url: str) -> bool:
         return not _forbidden([url], [{self._ours}])
 
@@ -79,7 +96,7 @@ class Robots:
     def crawl_delay(self) -> float:
         return self._ours.delay
 
-    @property
+    @cached_property
     def sitemaps(self) -> list[str]:
         urls = []
         for text in _ANNOUNCEMENT.findall(self._text):

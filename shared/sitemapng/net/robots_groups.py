@@ -38,6 +38,19 @@ class Group:
         matcher, allows = self._ranked
         return {row for row, rank in matcher.winners(paths).items() if not allows[rank]}
 
+    def line_to_allow(self, path: str) -> str:
+        """A line that lets crawlers fetch a sitemap, and the parts that are named after it."""
+        pattern = re.sub(r"(/[A-Za-z]+)[^/?]*(\.\w+)$", r"\1*\2", path) + "$"
+        # It must be as long as the rules that it overrides, and a further `*` changes nothing else.
+        barring = [
+            len(_encoded(rule))
+            for rule, allows in self.rules
+            if not allows and _expression(rule).regex.match(decoded(path))
+        ]
+        stars = "*" * (max(barring, default=0) - len(_encoded(pattern)))
+        at = pattern.rfind("*")
+        return f"Allow: {pattern[:at]}{stars}{pattern[at:]}"
+
     @cached_property
     def _ranked(self) -> tuple[Matcher, list[bool]]:
         """The longest rule wins, and of two as long, the one that allows."""

@@ -2,7 +2,7 @@
 
 import shutil
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, Self
@@ -12,7 +12,7 @@ from sitemapng.model.problems import Problems, SitemapError
 from sitemapng.net.robots import ROBOTS_NAME
 from sitemapng.publish.guards import refuse_input
 from sitemapng.publish.ownership import OwnFiles, family
-from sitemapng.publish.robots_txt import RobotsEdit, advice_on_announcing
+from sitemapng.publish.robots_txt import RobotsEdit, advice_on_announcing, warn_of_barred
 from sitemapng.publish.staged import Published, StagedFileSet
 from sitemapng.sitemaps.own_files import included_by_index, parts_of_index
 from sitemapng.sites import Site
@@ -102,9 +102,17 @@ class Publication:
             ]
             self._robots[root.resolve()] = edit = RobotsEdit(self.files(root), problems)
             edit.stage(urls, gone, create=config.robots)
+            warn_of_barred([*urls, *self._parts(root)], root, own[0].base, problems)
             has_own = config.robots or (root / ROBOTS_NAME).is_file()
             if advice := advice_on_announcing(urls, own[0].base, has_own=has_own):
                 problems.info("robots-elsewhere", advice)
+
+    def _parts(self, root: Path) -> Iterator[str]:
+        """The URLs of the files that a site's announced indexes name."""
+        for site, url in self._announced:
+            name = url.removeprefix(site.files_base.url)
+            if site.root == root and site.output and (path := self.files(site.output).staged(name)):
+                yield from (site.files_base.url + part for part in parts_of_index(path, name))
 
     def prepare(self) -> list[Published]:
         plans = []

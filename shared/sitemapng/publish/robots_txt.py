@@ -3,13 +3,14 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from sitemapng.model.problems import Problems
 from sitemapng.model.spellings import identity
 from sitemapng.model.urls import BaseUrl, UrlError, clean_url
-from sitemapng.net.robots import ROBOTS_NAME
+from sitemapng.net.robots import ROBOTS_NAME, Robots
 from sitemapng.publish.staged import Published, StagedFileSet
 
 _SITEMAP_LINE = re.compile(rb"(?:\xef\xbb\xbf)?\s*sitemap\s*:\s*(\S+)", re.I)
@@ -90,6 +91,20 @@ def advice_on_announcing(urls: Sequence[str], base: BaseUrl, *, has_own: bool) -
         return None
     lines = " and ".join(f"'Sitemap: {url}'" for url in urls)
     return f"crawlers read robots.txt only at {base.origin}/robots.txt, so add {lines} to that file"
+
+
+def warn_of_barred(urls: Sequence[str], root: Path, base: BaseUrl, problems: Problems) -> None:
+    """Warn if the robots.txt in `root` keeps search engines from the sitemaps at `urls`."""
+    # Below a path, no crawler reads the file, unless Read the Docs serves it at the root.
+    if base.path and not os.environ.get("READTHEDOCS"):
+        return
+    ours = [url for url in urls if url.startswith(f"{base.origin}/")]
+    first_by_fix: dict[str, str] = {}
+    for url, fix in Robots.of_folder(root).barred_sitemaps(ours).items():
+        first_by_fix.setdefault(fix, url)
+    for fix, url in first_by_fix.items():
+        message = f"it disallows {url}, so search engines will not read that sitemap. {fix}"
+        problems.warn("sitemap-disallowed", message, ROBOTS_NAME)
 
 
 def with_sitemaps(content: bytes, urls: Iterable[str], gone: Iterable[str] = ()) -> bytes:

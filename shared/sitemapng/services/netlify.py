@@ -1,13 +1,18 @@
-"""Netlify serves a file in spite of a rule, unless that is forced, and ignores a final slash."""
+"""Netlify serves a file in spite of a rule, unless that is forced, and ignores a final slash.
+
+Its parser is `@netlify/redirect-parser`, and its matcher is `netlify-redirector`.
+"""
 
 import re
 import tomllib
 from collections.abc import Collection, Iterator
 from typing import Any
+from urllib.parse import unquote
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from sitemapng.services.path_patterns import PathPattern, RegexPattern
 from sitemapng.services.rule_files import (
     header_blocks,
     redirect_lines,
@@ -16,12 +21,8 @@ from sitemapng.services.rule_files import (
 )
 from sitemapng.services.service import Redirect, RobotsHeader, Service, valid_tables
 
-# `source [query] [target] [status[!]] [conditions]`. Compiled on use, as most builds have none.
-_LINE = (
-    r"(?P<source>(?:/|https?://)\S*)(?P<query>(?: [^\s/=]+=\S*)*?)"
-    r"(?: (?!\d{3}!?(?: |$))(?P<target>(?![^\s/?]+=)\S+))?"
-    r"(?: (?P<status>\d{3})(?P<forced>!)?)?(?P<conditions>(?: [^\s/=]+=\S*)*)"
-)
+_STATUS = re.compile(r"\d+")
+_TARGET_STARTS = ("/", "http://", "https://")
 
 
 class _RedirectTable(Struct):
@@ -47,12 +48,31 @@ class NetlifyFiles(Service):
 
     def redirects(self) -> Iterator[Redirect]:
         for where, words in redirect_lines(self.folder):
-            line = re.fullmatch(_LINE, " ".join(words), re.I)
-            if line and (line["target"] or line["status"]):
-                target, status = line["target"] or "", int(line["status"] or 301)
-                query = _pairs(line["query"])
-                rule = Redirect(where, line["source"], target, status, bool(line["forced"]), query)
-                yield from _for_guests(rule, _pairs(line["conditions"]))
+            if parsed := _parse_line(where, words):
+                yield from _for_guests(*parsed)
+
+    def redirect_pattern(self, source: str, root: str) -> PathPattern:
+        """Unlike in a header's path, a `*` must end its segment, and a `:name` must start it."""
+        # Each `*` starts a new stretch, and stands for any number of segments, or none.
+        outline, stretches, names = "", [""], []
+        for segment in unquote(root + source).removesuffix("/").split("/")[1:]:
+            outline += "/:x" if segment.startswith(":") else f"/{segment}"
+            if segment.startswith(":"):
+                stretches[-1] += "/([^/]++)"
+                names.append(segment)
+            elif segment == "*":
+                stretches[-1] += "(?![^/])"
+                stretches.append("(?:/(.*?))??")
+                names.append(":splat")
+            elif segment.endswith("*"):
+                stretches[-1] += f"/{re.escape(segment[:-1])}"
+                stretches.append("(?:/?(.*?))??")
+                names.append(":splat")
+            else:
+                stretches[-1] += f"/{re.escape(segment)}"
+        # All but the last keep their first match, so that no pattern can take exponential time.
+        regex = "".join(f"(?>{stretch})" for stretch in stretches[:-1]) + stretches[-1]
+        return RegexPattern(outline, re.compile(regex, re.S), names)
 
     def headers(self) -> Iterator[RobotsHeader]:
         return robots_headers(header_blocks(self.folder))
@@ -62,12 +82,13 @@ class Netlify(NetlifyFiles):
     """The rules of netlify.toml come after those of the two files."""
 
     config_names = ("netlify.toml",)
+    lowers_case = True
 
     def redirects(self) -> Iterator[Redirect]:
         yield from super().redirects()
         tables = self.settings(tomllib.loads).get("redirects")
         for number, table in valid_tables(tables, _RedirectTable):
-            if table.to or table.status == 200:
+            if table.to or _forwards(table.source, table.status):
                 where, query = f"netlify.toml, redirect {number}", table.query or table.params
                 rule = Redirect(where, table.source, table.to, table.status, table.force, query)
                 yield from _for_guests(rule, table.conditions)
@@ -83,10 +104,34 @@ class Netlify(NetlifyFiles):
                 yield RobotsHeader(f"netlify.toml, header rule {number}", table.source)
 
 
+def _parse_line(where: str, words: list[str]) -> tuple[Redirect, Collection[str]] | None:
+    """`source [query] [target] [status[!]] [conditions]`, or None if Netlify rejects the line."""
+    source, *rest = words
+    query: list[str] = []
+    target = ""
+    if not (rest and _STATUS.match(rest[0])):
+        while rest and not rest[0].startswith(_TARGET_STARTS):
+            query.append(rest.pop(0))
+        if not rest:
+            return None
+        target = rest.pop(0)
+    status, *conditions = rest or ["301"]
+    code = _STATUS.match(status)
+    if not code or not (target or _forwards(source, int(code[0]))):
+        return None
+    rule = Redirect(where, source, target, int(code[0]), status.endswith("!"), _pairs(query))
+    return rule, _pairs(conditions)
+
+
+def _forwards(source: str, status: int) -> bool:
+    """Only such a rule may lack a target."""
+    return source.endswith("/*") and 200 <= status < 300
+
+
 def _for_guests(rule: Redirect, conditions: Collection[str]) -> Iterator[Redirect]:
     """The rule, if a search engine meets it. That has no country, cookie or role to rely on."""
     # That one signs a proxy's requests, and holds for every visitor.
-    names = set(map(str.lower, conditions)) - {"signed"}
+    names = set(map(str.lower, conditions)) - {"sign", "signed"}
     stays = rule.status == 200 and rule.target in ("", rule.source.replace("*", ":splat"))
     if not names:
         yield rule
@@ -95,5 +140,5 @@ def _for_guests(rule: Redirect, conditions: Collection[str]) -> Iterator[Redirec
         yield replace(rule, forced=True, needs_login=True)
 
 
-def _pairs(text: str) -> dict[str, str]:
-    return dict(pair.partition("=")[::2] for pair in text.split())
+def _pairs(words: list[str]) -> dict[str, str]:
+    return dict(pair.partition("=")[::2] for pair in words)

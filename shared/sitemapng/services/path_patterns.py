@@ -1,6 +1,7 @@
 """The paths that a hosting service's rule files match: `/a`, `/blog/*` and `/:year/:slug`."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Generic, TypeVar
 
@@ -31,6 +32,18 @@ class PathPattern:
             # All but two keep their first match, so that no pattern can take exponential time.
             parts.append(part if at in (last_splat, len(wildcards) - 1) else f"(?>{part})")
         return re.compile("".join(parts), re.S)
+
+
+class RegexPattern(PathPattern):
+    """A service's own syntax. `outline` matches at least the same paths, for the index."""
+
+    def __init__(self, outline: str, regex: re.Pattern[str], names: Sequence[str]) -> None:
+        super().__init__(outline)
+        self._regex, self._names = regex, names
+
+    def values(self, path: str) -> dict[str, str] | None:
+        match = self._regex.fullmatch(path)
+        return dict(zip(self._names, match.groups(""), strict=True)) if match else None
 
 
 class PathIndex(Generic[_Value]):

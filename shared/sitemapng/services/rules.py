@@ -14,6 +14,7 @@ from sitemapng.services.path_patterns import WILDCARD, PathIndex, PathPattern
 from sitemapng.services.service import Redirect, RobotsHeader
 
 _ORIGIN = re.compile(r"https?://[^/]*", re.I)
+_IN_TARGET = re.compile(rf"{WILDCARD.pattern}|\$\d+")
 
 
 def read_rule_files(folder: Path | None) -> object:
@@ -31,7 +32,7 @@ class ServiceRules:
 
     def __init__(self, folder: Path | None, base: BaseUrl) -> None:
         service = service_for(folder)
-        self.is_exact = service.is_exact
+        self.is_exact, self.lowers_case = service.is_exact, service.lowers_case
         self._folder = folder or Path()
         self._base = base
         self._rules, self._headers = list(service.redirects()), list(service.headers())
@@ -46,14 +47,21 @@ class ServiceRules:
         from_host = is_part or any(f"{path}/".startswith(f"/{base.path}") for path in paths)
         self._root = "" if from_host else f"/{base.path}".removesuffix("/")
         for at, rule in enumerate(self._rules):
-            if pattern := self._pattern(rule.source):
-                self._redirects.add(pattern, (at, PathPattern(pattern)))
+            if place := self._place(rule.source):
+                pattern = service.redirect_pattern(*place)
+                self._redirects.add(pattern.text, (at, pattern))
         for at, header in enumerate(self._headers):
-            pattern = self._pattern(header.source)
-            if pattern and (self.is_exact or WILDCARD.search(pattern)):
-                self._noindex.add(pattern, (at, PathPattern(pattern)))
-            elif pattern:
-                self._noindex_pages[page_of(pattern)] = at
+            if place := self._place(header.source):
+                pattern = service.header_pattern(*place)
+                if self.is_exact or WILDCARD.search(pattern.text):
+                    self._noindex.add(pattern.text, (at, pattern))
+                else:
+                    self._noindex_pages[page_of(pattern.text)] = at
+        # A message for each rule that cannot be followed, by its place.
+        self.skipped = {
+            where: f"it is not followed, because {cause}"
+            for where, cause in service.skipped.items()
+        }
 
     def __bool__(self) -> bool:
         return bool(self._rules or self._headers)
@@ -108,11 +116,11 @@ class ServiceRules:
             rule = self._rules[at]
             values = self._values(pattern, path)
             given = _query_values(rule.query, query)
-            if values is not None and given is not None:
+            if values is not None and given is not None and _meets(url, rule):
                 yield rule, self._target(url, rule.target, values | given)
 
     def _target(self, url: str, target: str, values: dict[str, str]) -> str:
-        target = WILDCARD.sub(
+        target = _IN_TARGET.sub(
             lambda name: encode_path(values[name[0]]) if name[0] in values else name[0], target
         )
         return link_from(url, self._root + target if target[:1] == "/" else target) or target
@@ -122,7 +130,7 @@ class ServiceRules:
         last = self._noindex_pages.get(page_of(path), -1)
         for at, pattern in self._noindex.candidates(path):
             if at > last and self._values(pattern, path) is not None:
-                last = at
+                last = at if _meets(url, self._headers[at]) else last
         return self._headers[last] if last >= 0 else None
 
     def _values(self, pattern: PathPattern, path: str) -> dict[str, str] | None:
@@ -131,13 +139,17 @@ class ServiceRules:
             return pattern.values(path[:-1] if path.endswith("/") else f"{path}/")
         return values
 
-    def _pattern(self, source: str) -> str | None:
-        """The decoded path from the host's root, or None for a rule of another host."""
+    def _place(self, source: str) -> tuple[str, str] | None:
+        """A source's path and the root that it counts from, or None for another host's."""
         if not (origin := _ORIGIN.match(source)):
-            return unquote(self._root + source) if source.startswith("/") else None
+            return (source, self._root) if source.startswith("/") else None
         if PathPattern(origin[0].lower()).values(self._base.origin) is None:
             return None
-        return unquote(source[origin.end() :] or "/")
+        return source[origin.end() :] or "/", ""
+
+
+def _meets(url: str, rule: Redirect | RobotsHeader) -> bool:
+    return all(condition.holds(url) for condition in rule.conditions)
 
 
 def _query_values(wanted: dict[str, str], query: str) -> dict[str, str] | None:

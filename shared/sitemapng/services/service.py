@@ -1,17 +1,35 @@
 """What we need to know about a hosting service. Each one has a module with its particulars."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 from msgspec import Struct, ValidationError, convert
 
 from sitemapng.model.problems import SitemapError
 from sitemapng.model.spellings import Style
 from sitemapng.net.robots import text_of_rules
+from sitemapng.services.path_patterns import PathPattern
 
 _Table = TypeVar("_Table")
+
+
+class Condition(Struct, frozen=True):
+    """What a URL's host or one of its parameters must be, or must not be."""
+
+    # None stands for the host.
+    parameter: str | None
+    value: re.Pattern[str]
+    is_wanted: bool
+
+    def holds(self, url: str) -> bool:
+        parts = urlsplit(url)
+        query = dict(parse_qsl(parts.query, keep_blank_values=True))
+        found = parts.hostname if self.parameter is None else query.get(self.parameter)
+        return self.is_wanted == bool(found is not None and self.value.fullmatch(found))
 
 
 class Redirect(Struct, frozen=True):
@@ -27,6 +45,7 @@ class Redirect(Struct, frozen=True):
     # The parameters that a URL must have, each with its value or a placeholder.
     query: dict[str, str] = {}
     needs_login: bool = False
+    conditions: tuple[Condition, ...] = ()
 
 
 class RobotsHeader(Struct, frozen=True):
@@ -35,6 +54,7 @@ class RobotsHeader(Struct, frozen=True):
     where: str
     source: str
     noindex: bool = True
+    conditions: tuple[Condition, ...] = ()
 
 
 class Service:
@@ -43,10 +63,14 @@ class Service:
     config_names: tuple[str, ...] = ()
     # Whether a rule holds only for the spelling that it names, such as `/a/` and not `/a`.
     is_exact = True
+    # Whether it redirects a page's path to lower case.
+    lowers_case = False
 
     def __init__(self, folder: Path | None) -> None:
         self.folder = folder
         self.config = _nearest(self.config_names, folder)
+        # By its place, why a rule that was read cannot be followed.
+        self.skipped: dict[str, str] = {}
 
     def style(self) -> Style | None:
         """How it spells URLs, if it redirects other spellings."""
@@ -59,6 +83,13 @@ class Service:
     def headers(self) -> Iterable[RobotsHeader]:
         """The last that matches decides."""
         raise NotImplementedError
+
+    def redirect_pattern(self, source: str, root: str) -> PathPattern:
+        """For the decoded paths from the host's root. `source` counts from `root`."""
+        return PathPattern(unquote(root + source))
+
+    def header_pattern(self, source: str, root: str) -> PathPattern:
+        return PathPattern(unquote(root + source))
 
     def settings(self, parse: Callable[[str], Any]) -> dict[str, Any]:
         if self.config is None:

@@ -150,12 +150,16 @@ class RemoteSource:
         ]
 
     @cached_property
-    def announced(self) -> list[str]:
+    def robots(self) -> Robots:
         try:
-            return self.opener.robots(self.folder).sitemaps
+            return self.opener.robots(self.folder)
         except HttpError as error:
             self.robots_failure = error
-            return []
+            return Robots()
+
+    @cached_property
+    def announced(self) -> list[str]:
+        return self.robots.sitemaps
 
     def locate(self, urls: Sequence[str]) -> list[Location | Fault]:
         return [self._in_copy(url) for url in urls]
