@@ -125,7 +125,7 @@ class Pipeline:
             run = on_failure.enter_context(Run(sites.main.base))
             bases = [site.base for site in sites.all]
             page_filter = Filter(config, sites.all)
-            translations = Translations(config.x_default, bases, problems)
+            translations = Translations(config.x_default, bases, problems, page_filter.allows)
             page_filter.report(run.fill(self._noted(batches, dating), page_filter.apply), problems)
             merge_duplicates(run, providers or [source.name for source in self.sources])
             translations.link_named(run)

@@ -105,6 +105,21 @@ def test_the_dict_keeps_its_sections_dates_and_alternates(project, base):
     assert "<priority>0.8</priority>" in (project / "out/sitemap.faq.xml").read_text()
 
 
+def test_the_default_is_djangos_own_and_passes_the_check(project):
+    # Django gives none unless LANGUAGES has exactly this code.
+    write_files(project, {"mysite/settings.py": SETTINGS + '    LANGUAGE_CODE = "en"'})
+    code = """
+from types import SimpleNamespace
+from mysite.sitemaps import About
+print(About().get_urls(site=SimpleNamespace(domain="example.org"))[0]["alternates"][-1]["location"])
+"""
+    expected = django(project, "shell", "-c", code).split()[-1].replace("http:", "https:")
+    sitemapng("dump", "out", cwd=project)
+    found = [links["x-default"] for links in alternates(project / "out/sitemap.xml").values()]
+    assert found == [expected] * 2 == [f"{BASE}about/"] * 2
+    assert "hreflang" not in sitemapng("check", "out", "--strict", cwd=project).stdout
+
+
 def test_a_class_an_instance_and_a_function_need_only_the_variable(project):
     for name, paths in (("Faq", ["en/faq/"]), ("posts", POSTS), ("function", POSTS)):
         config = f'providers.a = {{type = "python", callable = "mysite.sitemaps:{name}"}}'

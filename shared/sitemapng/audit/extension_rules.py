@@ -32,6 +32,8 @@ def check_links(links: list[Element], mentions: Mentions, complain: Complain) ->
         # Python's own hash will do, as it is compared within one run.
         listed.checksum = hash(frozenset(zip(urls, pages, strict=True)))
         targets = set(pages)
+        if X_DEFAULT in urls and pages.count(identity(urls[X_DEFAULT])) == 1:
+            listed.chooser = urls[X_DEFAULT]
         for link in filter(usable.__contains__, own) if len(urls) < len(pairs) else ():
             code, target = usable[link]
             if identity(target) != identity(urls[code]):

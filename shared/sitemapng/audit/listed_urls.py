@@ -45,6 +45,8 @@ class Listed(Struct, array_like=True, omit_defaults=True, gc=False):
     # The distinct URLs of its hreflang links, and a checksum of the links with their codes.
     alternates: list[str] | None = None
     checksum: int = 0
+    # An x-default that is no language's version. It may redirect, and so need not be listed.
+    chooser: str | None = None
 
 
 class _Link(Struct, array_like=True, gc=False):
@@ -55,6 +57,7 @@ class _Link(Struct, array_like=True, gc=False):
     file: int
     line: int
     checksum: int
+    is_chooser: bool
 
 
 class ListedUrls:
@@ -101,7 +104,7 @@ class ListedUrls:
             for link, target in zip(links.values(), targets, strict=True):
                 if target is not None:
                     self._check_return(link, target)
-                elif belongs_here(link.target):
+                elif not link.is_chooser and belongs_here(link.target):
                     self._add(
                         "hreflang-unlisted",
                         f"its hreflang link points to {link.target}, which is not listed",
@@ -136,7 +139,11 @@ class ListedUrls:
             sure = members[listed.checksum] if listed.url in targets else {listed.url}
             if not sure.issuperset(targets):
                 place = listed.url, listed.file, listed.line, listed.checksum
-                links += [_Link(target, *place) for target in targets if target not in sure]
+                links += [
+                    _Link(target, *place, target == listed.chooser)
+                    for target in targets
+                    if target not in sure
+                ]
         self._links.scatter(_partitions(identities([link.target for link in links])), links)
 
     def _without_duplicates(self, mentions: list[Listed]) -> tuple[list[Listed], list[str]]:

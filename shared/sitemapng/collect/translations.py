@@ -1,7 +1,7 @@
 """Make hreflang sets reciprocal: every version lists the same set, of listed pages only."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import chain, compress, repeat
 from typing import Any
@@ -15,7 +15,7 @@ from sitemapng.model.problems import Problems
 from sitemapng.model.spellings import identities
 from sitemapng.model.urls import BaseUrl
 from sitemapng.storage.batches import batched
-from sitemapng.storage.partitions import keys_of, partitions_of
+from sitemapng.storage.partitions import keys_of, page_keys, partitions_of
 from sitemapng.storage.run import Run
 from sitemapng.storage.spool import Spool, encode
 
@@ -29,8 +29,14 @@ class Translations:
     """Links pages that share an id, or that name each other, even if only one of two does."""
 
     def __init__(
-        self, default_language: str | None, bases: Sequence[BaseUrl], problems: Problems
+        self,
+        default_language: str | None,
+        bases: Sequence[BaseUrl],
+        problems: Problems,
+        allows: Callable[[str], bool],
     ) -> None:
+        """`allows` tells whether the user's rules let a URL be named that has no entry."""
+        self._allows = allows
         self._default_language = default_language
         self._bases = bases
         self._problems = problems
@@ -82,25 +88,56 @@ class Translations:
             urls = dict(zip(listed, batch["url"], strict=True))
             langs = dict(compress(zip(listed, batch["lang"], strict=True), batch["lang"]))
             families: dict[str, str] = {}
-            foreign = []
+            believed = []
+            choosers = self._choosers(run, partitions, pages, claims, urls)
             for page, (url, family, code) in zip(pages, claims, strict=True):
                 if families.setdefault(page, family) != family:
                     self._join(families[page], family)
                 if page not in urls:
                     # Another site's page cannot be checked, so its author is believed.
-                    if all(base.below(url) is None for base in self._bases):
-                        foreign.append((family, url, code, page))
+                    if page in choosers or all(base.below(url) is None for base in self._bases):
+                        believed.append((family, url, code, page))
                 elif code:
                     yield family, urls[page], code
                     if code != X_DEFAULT:
                         langs.pop(page, None)
-            for family, url, code, page in sorted(foreign):
+            for family, url, code, page in sorted(believed):
                 url = urls.setdefault(page, url)
                 if code:
                     yield family, url, code
             # A page that nobody gave a language has its own.
             for page in langs.keys() & families.keys():
                 yield families[page], urls[page], langs[page]
+
+    def _choosers(
+        self,
+        run: Run,
+        partitions: list[int],
+        pages: Sequence[str],
+        claims: Sequence[_Claim],
+        listed: Collection[str],
+    ) -> set[str]:
+        """The addresses that are only an `x-default`, and have no entry.
+
+        Such an address sends each visitor on to their language, so it is never listed itself.
+        """
+        choosers: dict[str, str] = {}
+        versions = set()
+        for page, (url, _, code) in zip(pages, claims, strict=True):
+            if page not in listed:
+                if code == X_DEFAULT:
+                    choosers[page] = url
+                else:
+                    versions.add(page)
+        if not choosers.keys() - versions:
+            return set()
+        # What is left out in one spelling may be private in all.
+        left_out = set(page_keys(identities(run.left_out_urls(partitions))))
+        return {
+            page
+            for page, key in zip(choosers, page_keys(list(choosers)), strict=True)
+            if page not in versions and key not in left_out and self._allows(choosers[page])
+        }
 
     def _sets(self, standing: Spool[int, _Claim]) -> Iterator[tuple[str, bytes]]:
         # Only the claims of a family that has joined another must move to its partition.

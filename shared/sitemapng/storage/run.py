@@ -119,6 +119,10 @@ class Run:
         )
         return ((group, found.batch(*group, without=without)) for group in _groups(found, also))
 
+    def left_out_urls(self, partitions: Iterable[int]) -> list[str]:
+        found = self._entries.select(lambda each: _is_page(each) and bool(each.reason))
+        return list(found.batch(*partitions)["url"])
+
     def put(self, entries: Iterable[Entry]) -> None:
         for batch in batched(entries):
             self._entries.add(self._encoded(Batch.of(batch), EncodedEntries()))
