@@ -10,7 +10,7 @@ from contextlib import closing
 import pytest
 from openpyxl import Workbook
 
-from support import BASE, dump, sitemapng, urls, write_files
+from support import BASE, alternates, dump, pipeline, sitemapng, urls, write_files
 
 HEADER = ["url", "status", "Private", "is_draft"]
 LISTED = [
@@ -203,3 +203,73 @@ def test_a_slug_with_a_hash_in_a_query_is_named(tmp_path):
     provider = {"type": "sql", "url": "sqlite:///shop.db", "query": query}
     _, warning = dump(tmp_path, providers={"shop": provider})
     assert warning.startswith("provider 'shop', row 2: '/p/c#' is cut at its #")
+
+
+@pytest.mark.parametrize(
+    ("column", "shown", "hidden"),
+    [
+        ("status", ["publish", "in stock", "sale pending"], ["pending", "future", "auto_draft"]),
+        ("Status", ["ACTIVE", "changed", "enabled"], ["Archived", "UNLISTED", "Disabled"]),
+        ("status", ["Live", "modified"], ["scheduled", "inactive", "trashed", "Pending Review"]),
+        ("post_status", ["publish", "inherit"], ["private", "trash", "auto-draft"]),
+        ("moderation_state", ["published"], ["needs_review", "archived"]),
+        ("Published", ["1", "TRUE", "2024-05-01", "1 May 2024", "2"], ["false", "0", "-1", "-2.0"]),
+        ("visibility", ["Catalog, Search", "paid", "4"], ["private", "Not Visible Individually"]),
+        ("product_online", ["1"], ["2", "0"]),
+        ("Product Visible?", ["Y"], ["N"]),
+        ("Active", ["1", "soon"], ["0"]),
+        ("isDeleted", ["no", "perhaps"], ["yes"]),
+    ],
+)
+def test_the_statuses_of_shops_and_content_systems(tmp_path, column, shown, hidden):
+    lines = [f'/{at},"{value}"' for at, value in enumerate(shown + hidden)]
+    write_files(tmp_path, {"list.csv": "\n".join([f"url,{column}", *lines])})
+    assert read(tmp_path, "list.csv") == []
+    assert listed(tmp_path) == [str(at) for at in range(len(shown))]
+
+
+def test_any_of_several_such_columns_keeps_a_row_out(tmp_path):
+    content = """url,status,post_status,published,is_published
+        page,published,active,,
+        /b,active,publish,true,false
+        /c,active,draft,true,true
+    """
+    write_files(tmp_path, {"list.csv": content.replace(" ", "")})
+    assert read(tmp_path, "list.csv") == []
+    assert listed(tmp_path) == ["page"]
+
+
+@pytest.mark.parametrize(
+    ("statuses", "named"),
+    [
+        (["in stock", "active", "draft", "sold out", "None"] * 5_000, "'in stock', 'sold out'."),
+        ([f"s{at}" for at in range(99)], "'s8', 's9', and others."),
+    ],
+)
+def test_one_note_names_the_unknown_statuses(tmp_path, statuses, named):
+    made = pipeline(tmp_path, [{"url": f"/{at}", "status": s} for at, s in enumerate(statuses)])
+    made.dump()
+    (note,) = [problem for problem in made.problems if problem.code == "unknown-status"]
+    assert note.level == "info"
+    assert named in note.message
+
+
+@pytest.mark.parametrize(
+    ("default", "more", "options", "expected"),
+    [
+        ("/a/", [], {}, "a/"),
+        ("/a/", [{"url": "/a.html", "private": True}], {}, "en/a/"),
+        ("/a/", [], {"exclude": ["/a/"]}, "en/a/"),
+        ("/barred/", [], {}, "en/a/"),
+        ("/fr/a/", [], {}, "en/a/"),
+    ],
+)
+def test_an_unlisted_default_is_named_unless_it_stays_out(
+    tmp_path, default, more, options, expected
+):
+    write_files(tmp_path, {"out/robots.txt": "User-agent: *\nDisallow: /barred/"})
+    links = {code: f"/{code}/a/" for code in ("en", "de", "fr")} | {"x-default": default}
+    rows = [{"url": links[code], "alternates": links} for code in ("en", "de")]
+    assert dump(tmp_path, rows + more, **options) == []
+    found = alternates(tmp_path / "out/sitemap.xml")
+    assert [own["x-default"] for own in found.values()] == [BASE + expected] * 2

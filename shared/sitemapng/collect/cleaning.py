@@ -8,7 +8,7 @@ from msgspec.structs import astuple
 from sitemapng.config import ProviderOptions
 from sitemapng.contracts import Context, Row, Table
 from sitemapng.fields.columns import Cleaning
-from sitemapng.fields.exclusions import apply_exclusions
+from sitemapng.fields.exclusions import UnknownStatuses, apply_exclusions
 from sitemapng.fields.rows import RowReader
 from sitemapng.fields.table import FIELDS
 from sitemapng.model.batch import BLANK_FIELDS, Batch, Columns, picked
@@ -54,6 +54,7 @@ def clean_rows(
             if (count := count + len(undecided)) > _MAX_UNDECIDED:
                 yield from last_chance()
     yield from last_chance()
+    cleaner.unknown_statuses.report(context.problems, label)
 
 
 class _RowCleaner:
@@ -61,6 +62,7 @@ class _RowCleaner:
 
     def __init__(self, context: Context, options: ProviderOptions) -> None:
         self.table_dates = DateReader(context.clock)
+        self.unknown_statuses = UnknownStatuses()
         self._context = context
         section = options.section and clean_section(options.section)
         self._defaults = {"provider": context.name, "group": section}
@@ -77,7 +79,7 @@ class _RowCleaner:
                 batch.columns[field.name] = field.clean(cleaning, field.label or field.name, values)
         for name, default in self._defaults.items():
             batch.fill(name, default)
-        apply_exclusions(cleaning, given | batch.columns)
+        apply_exclusions(cleaning, given | batch.columns, self.unknown_statuses)
         invalid = [
             _unlistable(cleaning, row, given["url"][row], error) for row, error in unusable.items()
         ]

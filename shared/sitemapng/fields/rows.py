@@ -7,7 +7,7 @@ from itertools import chain, repeat
 from typing import Any
 
 from sitemapng.fields.cells import is_surely_url
-from sitemapng.fields.exclusions import EXCLUDING_COLUMNS
+from sitemapng.fields.exclusions import EXCLUDING_COLUMNS, STATUS_WORDS
 from sitemapng.fields.table import FIELDS, ROW_FIELDS
 from sitemapng.model.batch import Columns, Same
 from sitemapng.model.display import for_display
@@ -47,7 +47,7 @@ def is_later_header(cells: Sequence[str], below: Sequence[str], urls_at: int) ->
     names = list(map(_squeezed, cells))
     known = {
         name for name in names if name in _FIELDS or name in EXCLUDING_COLUMNS or name in _MAYBE_URL
-    }
+    } - STATUS_WORDS
     for at, name in enumerate(names):
         if (is_sure := _FIELDS.get(name) == "url") or name in _MAYBE_URL:
             heads_urls = at < len(below) and is_surely_url(below[at].strip())
