@@ -23,7 +23,9 @@ def gzipped(content: bytes | bytearray) -> bytes:
     """A gzip file with no name and no time in it, so that its bytes never vary."""
     from zlib_ng import zlib_ng
 
-    return zlib_ng.compress(content, _GZIP_LEVEL, _GZIP_FORMAT)
+    packed = zlib_ng.compress(content, _GZIP_LEVEL, _GZIP_FORMAT)
+    # The tenth byte names the system. With 3, Unix, all systems write the same file.
+    return packed[:9] + b"\x03" + packed[10:]
 
 
 class FileSet(ABC):
