@@ -250,6 +250,59 @@ def test_zensical_needs_the_sources_that_were_deployed(tmp_path):
     assert f"{BASE}2.0/off/" in urls(deployed(site) / "2.0/sitemap.xml")
 
 
+@pytest.mark.parametrize("message", [[], ["--message", "Release"]])
+@pytest.mark.parametrize("change", ["a stash", "a later commit"])
+def test_a_site_folder_that_is_still_there_does_not_prove_the_sources(tmp_path, change, message):
+    site = project(tmp_path, pages=PAGES | {"soon.md": "Public"})
+    write_files(site, {"docs/soon.md": front_matter("Public", sitemap=False)})
+    if change == "a later commit":
+        commit(site, LATER)
+    deploy(site, "1.0", *message, generator="zensical")
+    before = tip(site)
+    if change == "a stash":
+        git(site, "stash")
+    else:
+        commit(site, LATER, {"docs/soon.md": "Public"})
+    assert "not built from this checkout" in sitemapng("mike", "1.0", cwd=site, expect=1).log
+    assert tip(site) == before
+    git(site, *(("stash", "pop") if change == "a stash" else ("checkout", "-q", "HEAD^")))
+    if message:
+        deploy(site, "1.0", "--allow-empty", *message, generator="zensical")
+    sitemapng("mike", "1.0", cwd=site)
+    assert urls(deployed(site) / "sitemap.xml") == pages_of("1.0")
+
+
+def test_a_deployment_that_changes_no_file_still_names_its_commit(tmp_path):
+    site = project(tmp_path)
+    deploy(site, "1.0", generator="zensical")
+    commit(site, LATER, {"README": "No page"})
+    assert "mike deploy --allow-empty 1.0" in sitemapng("mike", "1.0", cwd=site, expect=1).log
+    deploy(site, "1.0", "--allow-empty", generator="zensical")
+    sitemapng("mike", "1.0", cwd=site)
+    assert urls(deployed(site) / "sitemap.xml") == pages_of("1.0")
+
+
+@pytest.mark.parametrize("alias_type", ["symlink", "copy"])
+def test_the_root_leaves_out_a_version_that_still_has_zensicals_sitemap(tmp_path, alias_type):
+    site = project(tmp_path, {"alias_type": alias_type, "canonical_version": "latest"})
+    deploy(site, "1.0", "latest", generator="zensical")
+    assert "run `sitemapng mike 1.0` in a checkout" in sitemapng("mike", cwd=site).log
+    assert not (deployed(site) / "sitemap.xml").exists()
+    sitemapng("mike", "1.0", cwd=site)
+    assert "Warning" not in sitemapng("mike", cwd=site).log
+    assert urls(deployed(site) / "sitemap.xml") == pages_of("latest")
+
+
+def test_no_link_is_made_on_disk(tmp_path):
+    site = project(tmp_path, {"canonical_version": "latest"})
+    deploy(site, "1.0", "latest", generator="zensical")
+    edit_branch(site, {}, {"loop": "loop", "here": ".", "up": "../..", "gone": "nothing"})
+    without_links = "import os; del os.symlink; from sitemapng.cli import main; main()"
+    run(sys.executable, "-c", without_links, "mike", "1.0", cwd=site)
+    assert urls(deployed(site) / "sitemap.xml") == pages_of("latest")
+    assert all((deployed(site) / name).is_symlink() for name in ("latest", "loop", "here", "up"))
+
+
 def test_a_remote_that_is_ahead_is_followed_and_never_overwritten(tmp_path):
     site, remote = project(tmp_path), tmp_path / "remote.git"
     deploy(site, "1.0", "--push")

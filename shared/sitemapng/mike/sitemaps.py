@@ -3,14 +3,13 @@
 import os
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from filecmp import cmp
 
 from msgspec import Struct
 
 from sitemapng.config import Config, parse_config, unused_name
 from sitemapng.contracts import Context, Progress, provider_instance
 from sitemapng.mike.branch import Branch
+from sitemapng.mike.checkout import why_not_built_here
 from sitemapng.mike.deployment import Deployment, Version
 from sitemapng.model.entry import Entry
 from sitemapng.model.file_names import SITEMAP_NAME
@@ -19,7 +18,6 @@ from sitemapng.model.problems import Problems, SitemapError
 from sitemapng.model.reasons import Reason
 from sitemapng.model.spellings import path_of_file
 from sitemapng.pages.non_pages import is_html
-from sitemapng.pages.site_files import walk
 from sitemapng.pipeline import Pipeline
 from sitemapng.providers.filesystem import FilesystemProvider
 from sitemapng.publish.export import Export, Target
@@ -53,13 +51,18 @@ class Sitemaps(Struct, frozen=True):
                     f"sitemapng to `plugins` in {self.deployment.project.path}, and deploy again."
                 )
             return None
-        self._check_checkout(version)
-        # An alias can be a link, a folder of redirects, which has no sitemap, or a copy.
-        copies = [
-            alias
-            for alias in (root / alias for alias in version.aliases)
-            if not alias.is_symlink() and (alias / SITEMAP_NAME).is_file()
-        ]
+        if mismatch := why_not_built_here(self.branch, self.deployment, version):
+            if self._has_foreign_sitemap(version):
+                raise SitemapError(
+                    f"{name} was not built from this checkout, so its dates and private pages are "
+                    f"not known. {mismatch}"
+                )
+            message = f"{name} keeps its sitemap, because it was not built from this checkout."
+            self.problems.info("other-checkout", f"{message} {mismatch}")
+            return None
+        # An alias that is a folder of redirects has no sitemap.
+        aliases = (root / alias for alias in version.aliases)
+        copies = [alias for alias in aliases if (alias / SITEMAP_NAME).is_file()]
         # The project's macros and the ledger must see what the build saw.
         os.environ["MIKE_DOCS_VERSION"] = name
         site = {"type": "filesystem", "path": folder, "project": self.deployment.project.path}
@@ -91,11 +94,13 @@ class Sitemaps(Struct, frozen=True):
         # A relative URL names a file in a version's folder.
         included = [url for url in config.included_sitemaps if url[:1] == "/" or "://" in url]
         private = Patterns([*Patterns(own.exclude).lines, *Patterns(self.config.exclude).lines])
-        self._note_foreign_sitemaps()
+        to_mend = self._versions_to_mend()
+        self._note_foreign_sitemaps(to_mend)
+        pages = _Pages(deployment, private, to_mend)
         pipeline = Pipeline(
             config.replace(include_sitemaps=included),
-            sources=[provider_instance("mike", _Pages(deployment, private), "reading the branch")],
-            target=Target(root=root, may_be_empty=self._awaits_a_version()),
+            sources=[provider_instance("mike", pages, "reading the branch")],
+            target=Target(root=root, may_be_empty=self._awaits_a_version() or bool(to_mend)),
             progress=self.progress,
         )
         result = self._dump(pipeline, {"omitted", "robots-elsewhere"} if host_root else {"omitted"})
@@ -118,27 +123,25 @@ class Sitemaps(Struct, frozen=True):
                     tell = self.problems.warn if problem.level == "warning" else self.problems.info
                     tell(problem.code, problem.message, problem.source)
 
-    def _check_checkout(self, version: Version) -> None:
-        """The sources of another version would give false dates, and other private pages."""
-        deployment, name = self.deployment, version.version
-        folder, site = deployment.root / name, deployment.project.site
-        if self.branch.is_built_from_head(f"{deployment.prefix}/{name}".lstrip("/")):
-            return
-        with suppress(OSError):
-            if all(cmp(folder / f, site / f, shallow=False) for f in walk(folder) if is_html(f)):
-                return
-        raise SitemapError(
-            f"{name} was not built from this checkout, so its dates and private pages are not "
-            "known. Check out its sources, run `mike deploy`, and then this command."
-        )
-
     def _has_foreign_sitemap(self, version: Version) -> bool:
         path = self.deployment.root / version.version / SITEMAP_NAME
         return path.is_file() and not is_marked(path, SITEMAP_NAME)
 
-    def _note_foreign_sitemaps(self) -> None:
+    def _versions_to_mend(self) -> list[Version]:
+        """Zensical's own sitemap lists private pages, and only the sources tell which they are."""
+        root, versions = self.deployment.root, self.deployment.versions
+        return [v for v in versions if self._has_foreign_sitemap(v) and is_built(root / v.version)]
+
+    def _note_foreign_sitemaps(self, to_mend: list[Version]) -> None:
+        for name in (each.version for each in to_mend if not each.is_hidden):
+            message = (
+                f"{name} is left out of the root's sitemap, because it still has Zensical's own, "
+                f"which lists private pages. To mend both, run `sitemapng mike {name}` in a "
+                "checkout of the commit that it was deployed from."
+            )
+            self.problems.warn("zensicals-sitemap", message)
         versions = filter(self._has_foreign_sitemap, self.deployment.versions)
-        if names := ", ".join(each.version for each in versions if not each.is_hidden):
+        if names := ", ".join(v.version for v in versions if not (v.is_hidden or v in to_mend)):
             message = (
                 f"these versions still have their generator's sitemap: {names}. It has no true "
                 "dates and ignores `sitemap: false`. To replace it, deploy the version again."
@@ -163,6 +166,7 @@ class _Pages(Struct, frozen=True):
 
     deployment: Deployment
     private: Patterns
+    to_mend: list[Version]
 
     def entries(self, context: Context) -> Iterator[Entry]:
         """A PDF has no canonical link, so it is listed only in folders whose pages are."""
@@ -185,13 +189,16 @@ class _Pages(Struct, frozen=True):
         host_rules = FolderRules(self.deployment.host_root, context.base)
         # Both generators always write a sitemap. Only we leave a version that lists nothing bare.
         bare = {n for n, v in folders.items() if not (root / v.version / SITEMAP_NAME).is_file()}
-        for entry in FilesystemProvider(path=root, dates="stated").entries(context):
+        scan = FilesystemProvider(path=root, dates="stated", unlisted="exclude")
+        for entry in scan.entries(context):
             name, _, file = (entry.filename or "").partition("/")
             if version := folders.get(name):
                 if pattern := self.private.match(path_of_file(file), file):
                     entry.leave_out(Reason.EXCLUDED, f"the pattern {pattern}")
                 if version.is_hidden and name != self.deployment.canonical:
                     entry.leave_out(Reason.DRAFT, "its version is hidden")
+                if version in self.to_mend:
+                    entry.leave_out(Reason.OMITTED, "the private pages of its version are unknown")
                 if name in bare:
                     entry.leave_out(Reason.OMITTED, f"{version.version} has no sitemap")
             if objection := host_rules.objection(entry.url, entry.filename):
