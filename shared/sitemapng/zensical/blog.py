@@ -9,6 +9,7 @@ from typing import Any
 
 from lxml import etree
 
+from sitemapng.model.spellings import INDEX
 from sitemapng.model.urls import link_from
 from sitemapng.pages.html import parse_html
 from sitemapng.zensical.markdown_files import MarkdownFile
@@ -16,6 +17,7 @@ from sitemapng.zensical.project import Project
 
 _POST = re.compile(rb"<div class=[\"']?md-content md-content--post\b")
 _DAY = re.compile(rb"<time datetime=[\"']?(\d{4}-\d\d-\d\d)")
+_EXCERPT = b"md-post--excerpt"
 _LISTING = re.compile(rb"md-post--excerpt|<h\d id=[\"']?tag:")
 _SHOWN = etree.XPath(
     "//article[contains(@class, 'md-post--excerpt')]//a[@class='toclink']/@href"
@@ -30,8 +32,19 @@ class Blog:
         self._folder = _prefix(options.get("blog_dir", "blog"))
         posts = options.get("post_dir", "{blog}/posts").replace("{blog}", self._folder or ".")
         self._posts = _prefix(posts)
+        before, _, after = options.get("pagination_url_format", "page/{page}").partition("{page}")
+        self._further_page = re.compile(rf"{re.escape(before)}\d+{re.escape(after)}$")
         self._builds_drafts = bool(options.get("draft"))
         self._named_by_file = "{slug}" not in options.get("post_url_format", "{slug}")
+
+    def has_view(self, file: str, html: bytes) -> bool:
+        """Whether the plugin made this page to list posts. It makes its index even without any."""
+        is_index = file == self._folder + INDEX
+        return is_index or (file.startswith(self._folder) and _EXCERPT in html)
+
+    def first_page_of(self, view: str) -> str:
+        """The file of the list that a further page continues."""
+        return self._further_page.sub("", _address(view)) + INDEX
 
     def has_post(self, source: MarkdownFile) -> bool:
         return source.name.startswith(self._posts)

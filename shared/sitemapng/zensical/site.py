@@ -17,6 +17,7 @@ from sitemapng.pages.non_pages import is_html
 from sitemapng.pages.tags import theme_reads_sitemap
 from sitemapng.providers.built_folder import BuiltFolder
 from sitemapng.zensical import blog
+from sitemapng.zensical.api_pages import is_api_page
 from sitemapng.zensical.markdown_files import MarkdownFile, read_docs
 from sitemapng.zensical.project import Project, names_zensical
 from sitemapng.zensical.rendering import Rendering, render
@@ -29,6 +30,7 @@ class ZensicalSite:
         self._project = project
         self._files = files
         self._uses_git = uses_git
+        self._blogs = blog.blogs_of(project)
         self._posts: set[MarkdownFile] = set()
         self._rendering = Rendering()
 
@@ -60,22 +62,32 @@ class ZensicalSite:
             if entry.filename in self._files or (entry.reason and entry.reason.is_private):
                 yield entry
         for file, html in others.items():
-            entry = self._entry(folder, file, None)
-            if blog.is_post(html) and self._posts - set(pages.values()):
-                message = (
-                    "this page is left out, because it cannot be matched to its blog post. Give "
-                    "the post a `slug`."
-                )
-                folder.problems.warn("unknown-post", message, file)
-                entry.leave_out(Reason.DRAFT, "its metadata is not known")
-            yield entry
+            yield self._entry_without_source(folder, file, html, pages)
         yield from folder.files({file: copied.get(file) for file in sorted(self._files)})
+
+    def _entry_without_source(
+        self, folder: BuiltFolder, file: str, html: bytes, pages: dict[str, MarkdownFile]
+    ) -> Entry:
+        """Unless a plugin made it, its source is gone or unknown, and may have been private."""
+        entry = self._entry(folder, file, None)
+        if owner := next((each for each in self._blogs if each.has_view(file, html)), None):
+            if first_page := pages.get(owner.first_page_of(file)):
+                folder.apply_metadata(entry, first_page.metadata, draft=Reason.DRAFT)
+        elif not is_api_page(self._project, file, html):
+            if blog.is_post(html) and self._posts - set(pages.values()):
+                cause = "it cannot be matched to its blog post. Give the post a `slug`."
+            else:
+                cause = "it has no source, and may have been private. Build the site again."
+            if entry.reason is None:
+                folder.problems.warn("no-source", f"this page is left out, because {cause}", file)
+            entry.leave_out(Reason.DRAFT, "its metadata is not known")
+        return entry
 
     def _pages(
         self, sources: list[MarkdownFile], copied: dict[str, str | None]
     ) -> tuple[dict[str, MarkdownFile], dict[str, bytes]]:
         """The built pages that have a source, and the HTML of those that were generated."""
-        project, blogs = self._project, blog.blogs_of(self._project)
+        project, blogs = self._project, self._blogs
         pages: dict[str, MarkdownFile] = {}
         # The last one wins: `index.md` over `README.md`, and Markdown over a notebook.
         for source in sorted(sources, key=lambda source: source.is_markdown):
