@@ -152,9 +152,10 @@ def test_a_dump_into_another_folder_follows_the_sites_rules_and_leaves_it_alone(
     run("zensical", "build", cwd=tmp_path)
     built = snapshot(tmp_path / "site")
     sitemapng("dump", "a", "--from", "site", cwd=tmp_path)
-    sitemapng("dump", "b", cwd=tmp_path)
+    warning = "site/sitemap.xml: the site's own sitemap still lists 1 private page, such as off/"
+    assert warning in sitemapng("dump", "b", cwd=tmp_path).log
     sitemapng("run", cwd=tmp_path)
-    sitemapng("export", "c", cwd=tmp_path)
+    assert warning in sitemapng("export", "c", cwd=tmp_path).log
     assert snapshot(tmp_path / "site") == built
     assert dates(tmp_path / "a/sitemap.xml") == {BASE: FIRST}
     assert snapshot(tmp_path / "a") == snapshot(tmp_path / "b") == snapshot(tmp_path / "c")

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 import pytest
 
 from audit.samples import dated, image, index, links, listing, page, url, urlset
+from sitemapng import SitemapError
 from sitemapng.model.reasons import Reason
 from support import (
     BASE,
@@ -16,6 +17,7 @@ from support import (
     commit,
     dates,
     dump,
+    git,
     pipeline,
     run,
     sitemapng,
@@ -109,7 +111,7 @@ def test_an_omitted_page_stays_out_after_an_edit_until_its_generator_lists_it(tm
         write_files(tmp_path / "out", {"thanks/index.html": page(body=text)})
         dump_twice(tmp_path)
         assert dates(sitemap) == DATES
-    assert sitemap.read_text().endswith("<!-- sitemapng omits: all others -->\n")
+    assert sitemap.read_text().endswith("<!-- sitemapng omits: older pages -->\n")
     write_files(tmp_path / "out", {"sitemap.xml": listing("", "thanks/")})
     dump_twice(tmp_path)
     assert urls(sitemap) == [BASE, f"{BASE}thanks/"]
@@ -142,27 +144,110 @@ OLD_NOTE = "<!-- sitemapng omits: 3f0a1b2c3d e49f8e7d6c -->\n"
 
 @pytest.mark.parametrize("sign", SIGNS)
 @pytest.mark.parametrize("between", ["nothing", "a scan", "a list", "both", "release 0.2.0"])
-def test_only_a_generators_sitemap_omits_pages(tmp_path, sign, between):
+def test_a_page_that_a_sitemap_omits_is_never_listed_on_a_guess(tmp_path, sign, between):
     sitemap = plain_site(tmp_path, sign)
     if between in ("a scan", "both"):
-        dump(tmp_path, providers=scan())
+        dump(tmp_path, providers=scan(unlisted=None if SIGNS[sign] else "exclude"))
     for _ in range(2 * (between in ("a list", "both", "release 0.2.0"))):
         dump(tmp_path, ["/", "/a.html", "/b.html"])
     if between == "release 0.2.0":
         sitemap.write_text(sitemap.read_text().partition("<!-- sitemapng omits")[0] + OLD_NOTE)
+    if not SIGNS[sign] and between in ("nothing", "a list"):
+        before = snapshot(tmp_path / "out")
+        with pytest.raises(SitemapError, match=r"lacks 1 page of its folder: secret\.html\. "):
+            dump(tmp_path, providers=scan())
+        assert snapshot(tmp_path / "out") == before
+        dump(tmp_path, providers=scan(unlisted="exclude"))
     dump_twice(tmp_path)
-    paths = ["", "a.html", "b.html"] + ["secret.html"] * (not SIGNS[sign])
-    assert urls(sitemap) == [BASE + path for path in paths]
+    assert urls(sitemap) == [BASE, f"{BASE}a.html", f"{BASE}b.html"]
 
 
-def test_a_hand_made_sitemap_hides_no_page_and_the_log_counts_what_it_lacked(tmp_path):
+@pytest.mark.parametrize(
+    ("flags", "count"),
+    [
+        (["--unlisted", "include"], 202),
+        (["--unlisted", "exclude"], 1),
+        (["--exclude", "[0-9]*"], 2),
+    ],
+)
+def test_where_nothing_tells_the_run_stops_and_one_flag_decides_for_good(tmp_path, flags, count):
     pages = {f"{number}.html": page() for number in range(200)}
     write_files(tmp_path / "out", pages | {"index.html": page(), "sitemap.xml": listing("")})
     command = ("dump", "out", "--from", "out", "--base-url", BASE)
-    assert "sitemap.xml: this sitemap lacks 200 pages" in sitemapng(*command, cwd=tmp_path).log
-    write_files(tmp_path / "out", {f"{n}.html": page(body="Footer") for n in range(300)})
-    assert "lacks" not in sitemapng(*command, cwd=tmp_path).log
-    assert len(urls(tmp_path / "out/sitemap.xml")) == 301
+    log = sitemapng(*command, cwd=tmp_path, expect=1).log
+    assert (
+        "lacks 200 pages of its folder: 0.html, 1.html, 10.html, 100.html, 101.html and 195" in log
+    )
+    assert "--unlisted exclude" in log and "--unlisted include" in log
+    sitemapng(*command, *flags, cwd=tmp_path)
+    write_files(tmp_path / "out", {"new.html": page()})
+    sitemapng(*command, *(flags if "--exclude" in flags else ()), cwd=tmp_path)
+    assert len(urls(tmp_path / "out/sitemap.xml")) == count
+
+
+def site_in_git(folder, generator):
+    """The sitemap lacks `secret.html`, which is as old as it is, and two newer pages."""
+    html = page(f'<meta name="generator" content="{generator}">' if generator else "")
+    files = {f"out/{name}.html": html for name in ("index", "secret")}
+    commit(folder, "2024-01-01T10:00:00Z", files | {"out/sitemap.xml": listing("")})
+    edited = html.replace("</body>", "Edited</body>")
+    commit(folder, "2024-02-01T10:00:00Z", {"out/later.html": html, "out/secret.html": edited})
+    write_files(folder, {"out/uncommitted.html": html, "out/ignored.html": html})
+    write_files(folder, {".gitignore": "ignored.html"})
+    return folder / "out/sitemap.xml"
+
+
+@pytest.mark.parametrize("generator", ["Adobe Dreamweaver", None])
+def test_a_page_that_git_shows_to_be_newer_than_the_sitemap_is_listed(tmp_path, generator):
+    sitemap = site_in_git(tmp_path, generator)
+    if generator is None:
+        with pytest.raises(SitemapError, match=r"folder: ignored\.html, secret\.html\. "):
+            dump(tmp_path, providers=scan())
+        dump(tmp_path, providers=scan(unlisted="exclude"))
+    dump_twice(tmp_path)
+    expected = [BASE, f"{BASE}later.html", f"{BASE}uncommitted.html"]
+    assert urls(sitemap) == expected
+    commit(tmp_path, "2024-03-01T10:00:00Z")
+    git(tmp_path, "mv", "out/secret.html", "out/renamed.html")
+    commit(tmp_path, "2024-04-01T10:00:00Z", {"out/z.html": page(body="New")})
+    dump_twice(tmp_path)
+    assert urls(sitemap) == [*expected, f"{BASE}z.html"]
+
+
+def test_a_shallow_clone_fetches_the_history_that_shows_a_page_to_be_newer(tmp_path):
+    site_in_git(tmp_path / "origin", "Adobe Dreamweaver")
+    git(tmp_path, "clone", "-q", "--depth=1", (tmp_path / "origin").as_uri(), "clone")
+    dump(tmp_path / "clone", providers=scan(), fetch_history=True)
+    assert urls(tmp_path / "clone/out/sitemap.xml") == [BASE, f"{BASE}later.html"]
+
+
+def test_a_private_page_that_is_added_to_a_committed_build_stays_out(tmp_path):
+    sitemap = site_in_git(tmp_path, "Hugo 0.140.0")
+    dump_twice(tmp_path)
+    assert urls(sitemap) == [BASE]
+
+
+def test_a_sitemap_that_was_written_after_the_last_commit_shows_no_page_to_be_newer(tmp_path):
+    site_in_git(tmp_path, None).write_text(listing("", "later.html"))
+    with pytest.raises(SitemapError, match=r"secret\.html, uncommitted\.html\. "):
+        dump(tmp_path, providers=scan())
+
+
+@pytest.mark.parametrize("use_sitemaps", [True, False])
+@pytest.mark.parametrize("generator", [None, "Adobe Dreamweaver", "Hugo"])
+def test_max_removed_guards_a_scanned_sitemap_unless_it_is_a_generators(
+    tmp_path, generator, use_sitemaps
+):
+    home = page(f'<meta name="generator" content="{generator}">' if generator else "")
+    by_hand = listing("", *(f"shop/{number}" for number in range(500)))
+    sitemap = write_files(tmp_path / "out", {"index.html": home, "sitemap.xml": by_hand})
+    providers = scan(use_sitemaps=use_sitemaps)
+    if generator != "Hugo":
+        with pytest.raises(SitemapError, match="would shrink from 501 URLs to 1"):
+            dump(tmp_path, providers=providers)
+        assert (sitemap / "sitemap.xml").read_text() == by_hand
+    dump(tmp_path, providers=providers, **({} if generator == "Hugo" else {"max_removed": "100%"}))
+    assert urls(sitemap / "sitemap.xml") == [BASE]
 
 
 def test_odd_file_names_are_matched_and_omitted_in_any_locale(tmp_path):

@@ -21,6 +21,7 @@ from sitemapng.model.display import for_display
 from sitemapng.model.patterns import Patterns
 from sitemapng.model.problems import SitemapError, plural
 from sitemapng.pipeline import Pipeline
+from sitemapng.plugins import configured
 from sitemapng.publish.export import Export
 from sitemapng.zensical.project import Project, config_in, is_config
 
@@ -79,11 +80,20 @@ _from_option = click.option(
 @_max_removed_option
 @_from_option
 @exclude_option
+@click.option(
+    "--unlisted",
+    type=click.Choice(["include", "exclude"]),
+    help=(
+        "Whether to list the pages that a scanned folder's sitemap lacks, if nothing shows why "
+        "it lacks them.  [default: stop]"
+    ),
+)
 def dump(
     folder: str | None,
     config_path: Path | None,
     sources: tuple[str, ...],
     exclude: tuple[str, ...],
+    unlisted: str | None,
     **overrides: Any,
 ) -> None:
     """Build the sitemaps and write them to a folder.
@@ -94,10 +104,11 @@ def dump(
     config, project = _find_sources(config_path, sources, overrides)
     if exclude:
         config = config.replace(exclude=[*Patterns(config.exclude).lines, *exclude])
+    config = _with_site_of(config, project)
+    if unlisted:
+        config = _with_scan_option(config, unlisted=unlisted)
     with reporting() as (problems, progress):
-        result = Pipeline(
-            _with_site_of(config, project), problems=problems, progress=progress
-        ).dump()
+        result = Pipeline(config, problems=problems, progress=progress).dump()
     _summarise(result)
 
 
@@ -173,6 +184,14 @@ def _with_site_of(config: Config, project: Path | None) -> Config:
     return config.replace(
         providers={unused_name("zensical", config.providers): site} | config.providers
     )
+
+
+def _with_scan_option(config: Config, **option: str) -> Config:
+    providers = dict(config.providers)
+    for provider in configured(config, "providers"):
+        if provider.type == "filesystem":
+            providers[provider.name] = providers[provider.name] | option
+    return config.replace(providers=providers)
 
 
 def _providers_for(sources: list[str]) -> Instances:

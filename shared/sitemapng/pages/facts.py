@@ -52,7 +52,8 @@ class PageFacts:
         self.redirect: str | None = None
         # Its translations, by their hreflang.
         self.alternates: dict[str, str] = {}
-        self.generated = False
+        # What its `generator` tags say.
+        self.generator: str | None = None
         self._robots_tags = ""
         self._meta_dates: dict[str, object] = {}
         self._times: list[str] = []
@@ -157,4 +158,4 @@ class PageFacts:
         elif name in MODIFIED or name in PUBLISHED:
             self._meta_dates.setdefault(name, content)
         elif name == "generator":
-            self.generated = True
+            self.generator = f"{self.generator or ''} {content}".strip() or name

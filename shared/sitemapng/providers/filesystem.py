@@ -1,7 +1,7 @@
 """The pages of a folder of HTML, by the same rules as the host plugins."""
 
 import os
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal
@@ -37,6 +37,7 @@ from sitemapng.sitemaps.own_files import Omissions
 from sitemapng.storage.workers import map_pages
 
 _MAX_STUB_BYTES = 20_000
+_PAGES_TO_NAME = 5
 _NEVER_LISTED = (Reason.ERROR_PAGE, Reason.NO_PAGE, Reason.REDIRECT)
 
 
@@ -67,6 +68,15 @@ class FilesystemProvider(Settings, frozen=True, kw_only=True):
             )
         ),
     ] = True
+    unlisted: Annotated[
+        Literal["include", "exclude"] | None,
+        Meta(
+            description=(
+                "Whether to list the pages that the folder's sitemap lacks, if nothing shows "
+                "that a generator wrote it or that they are newer. Default: the run stops."
+            )
+        ),
+    ] = None
     project: Annotated[
         Path | None,
         Meta(
@@ -134,7 +144,7 @@ class Scan:
     def entries(self) -> Iterator[Entry]:
         context = self._context
         options = FolderOptions(self._options, context, site_files.DRAFTS)
-        lacked: Counter[FolderSitemap] = Counter()
+        lacked: defaultdict[FolderSitemap, dict[str, Entry]] = defaultdict(dict)
         for file, entry in self._read_all():
             sitemap = self._sitemap_for(file)
             listing = sitemap if sitemap and file in sitemap.listed else None
@@ -142,28 +152,43 @@ class Scan:
                 self._date_as_listed(entry, file, listing)
             options.apply(entry, file)
             if sitemap and not listing and entry.reason not in _NEVER_LISTED:
-                lacked[sitemap] += entry.reason is None
-                if sitemap.is_generators:
-                    entry.omitted_in = printable(str((self._root / sitemap.folder).resolve()))
-                    entry.leave_out(Reason.OMITTED, sitemap.name)
-            yield entry
+                lacked[sitemap][file] = entry
+            else:
+                yield entry
+        for sitemap, entries in lacked.items():
+            if sitemap.omissions is not Omissions.NONE:
+                self._decide_on_lacked(sitemap, entries)
+            yield from entries.values()
         for sitemap in self._sitemaps:
             for url in sitemap.dead:
                 message = f"{url} is no longer listed, because the folder has no file for it"
                 context.problems.warn("dead-url", message, sitemap.name)
-        for sitemap, count in (+lacked).items():
-            if sitemap.is_generators:
-                message = (
-                    f"this sitemap omits {plural(count, 'page')}, so the new one does too, until "
-                    "the generator writes it again. If no generator does, delete it once."
-                )
-                context.problems.info("omitted", message, sitemap.name)
-            elif sitemap.omissions is Omissions.UNKNOWN:
-                message = (
-                    f"this sitemap lacks {plural(count, 'page')} of the folder. Nothing shows "
-                    "that a generator wrote it, so it keeps no page out. Use 'exclude' for that."
-                )
-                context.problems.info("outdated-sitemap", message, sitemap.name)
+
+    def _decide_on_lacked(self, sitemap: FolderSitemap, entries: dict[str, Entry]) -> None:
+        """A page that a sitemap lacks is either private or newer than the sitemap."""
+        unlisted = self._options.unlisted
+        if unlisted == "include" and not sitemap.is_generators:
+            return
+        newer = sitemap.newer_among(entries)
+        older = {file: entry for file, entry in entries.items() if file not in newer}
+        at_stake = [
+            file
+            for file, entry in older.items()
+            if entry.reason is None and not self._exclude.match(path_of_file(file), file)
+        ]
+        if not (sitemap.is_generators or unlisted):
+            if at_stake:
+                raise SitemapError(_doubt_about(self._root / sitemap.name, at_stake))
+            return
+        for entry in older.values():
+            entry.omitted_in = printable(str((self._root / sitemap.folder).resolve()))
+            entry.leave_out(Reason.OMITTED, sitemap.name)
+        if at_stake:
+            message = (
+                f"this sitemap omits {plural(len(at_stake), 'page')}, so the new one does too, "
+                "until the generator writes it again. If no generator does, delete it once."
+            )
+            self._context.problems.info("omitted", message, sitemap.name)
 
     def _read_all(self) -> Iterator[tuple[str, Entry]]:
         """Each file that is a page or is asked for, read on several cores if there are many."""
@@ -195,7 +220,7 @@ class Scan:
     def _sitemap_for(self, file: str) -> FolderSitemap | None:
         for each in self._sitemaps:
             # A language's list has only pages. Its documents are in the sitemap above.
-            is_whole = each.omissions is Omissions.ALL
+            is_whole = each.omissions in (Omissions.ALL, Omissions.OLDER)
             if file.startswith(each.folder) and (is_whole or file in each.listed or is_html(file)):
                 return each
         return None
@@ -239,7 +264,7 @@ class Scan:
             entry.lastmod = None
         if entry.lastmod and not any(value for name, value in facts.dates() if name in MODIFIED):
             entry.created = entry.lastmod
-        self._note_origin(entry, listing, has_tag=facts.generated)
+        self._note_origin(entry, listing, has_tag=bool(facts.generator))
         return entry
 
     def _note_origin(
@@ -247,7 +272,7 @@ class Scan:
     ) -> None:
         """A file that was written by hand is its own source."""
         path = f"{self._root}/{entry.filename}"
-        if has_tag or self._is_build or (listing and listing.has_generator_tags):
+        if has_tag or self._is_build or (listing and listing.tag):
             entry.built_path = path
         else:
             entry.source_path = path
@@ -272,3 +297,14 @@ class Scan:
             entry.lastmod, entry.dated_by = date, f"its date in {listing.name}"
             # A later edit by hand counts, in case the sitemap is no longer kept up to date.
             entry.created = None if entry.built_path else date
+
+
+def _doubt_about(sitemap: Path, files: list[str]) -> str:
+    more = len(files) - _PAGES_TO_NAME
+    names = ", ".join(files[:_PAGES_TO_NAME]) + (f" and {more:,} more" if more > 0 else "")
+    return (
+        f"{sitemap} lacks {plural(len(files), 'page')} of its folder: {names}. Nothing shows "
+        "whether they are private or the sitemap is out of date, so nothing was written. To keep "
+        "them out, run `dump` with `--unlisted exclude`. To list them, run it with `--unlisted "
+        "include`. The provider's option 'unlisted' does the same."
+    )

@@ -16,17 +16,15 @@ from sitemapng.model.entry import Entry
 from sitemapng.model.file_names import SITEMAP_NAME
 from sitemapng.model.spellings import INDEX, encode_path, files_for, identity
 from sitemapng.model.urls import UrlError, likely_bases, rebased, resolve_link
-from sitemapng.pages.facts import inspect
 from sitemapng.pages.non_pages import is_html
-from sitemapng.pages.site_files import MAX_PAGE_BYTES
 from sitemapng.providers.build_times import SECONDS_TO_BUILD, BuildTimes, are_all_the_builds
+from sitemapng.publish.authorship import added_after, generator_tag, is_written_by_each_build
 from sitemapng.sitemaps.discovery import USUAL_NAMES, LocalSource
 from sitemapng.sitemaps.own_files import Omissions, is_from_earlier_build, is_marked
 from sitemapng.sitemaps.walk import Visit, Walk
 
 SITEMAP_NAMES = tuple(name for name in USUAL_NAMES if ".xml" in name)
 _URLS_TO_SAMPLE = 200
-_PAGES_TO_SAMPLE = 20
 
 Fields = dict[str, Any]
 
@@ -64,26 +62,32 @@ class FolderSitemap:
     def is_generators(self) -> bool:
         """Whether a generator wrote it, so that a page which it lacks was kept out on purpose."""
         if self.omissions is not Omissions.UNKNOWN:
-            return self.omissions is Omissions.ALL
-        return self.has_generator_tags or is_untracked(self._root / self.name)
+            return self.omissions is not Omissions.NONE
+        return bool(self.tag) or is_untracked(self._root / self.name)
 
     @cached_property
-    def has_generator_tags(self) -> bool:
-        """Hugo names itself on the home page only, and other sites have a home page by hand."""
-        pages = list(filter(is_html, self.listed))
-        sample = pages[:: len(pages) // _PAGES_TO_SAMPLE + 1]
+    def tag(self) -> str | None:
+        """What the `generator` tags of its pages say."""
         home = self.folder + INDEX if self.folder + INDEX in self._files else INDEX
-        return self._has_tag(home) or 2 * sum(map(self._has_tag, sample)) > len(sample)
+        pages = [f"{self._root}/{file}" for file in self.listed if is_html(file)]
+        return generator_tag(self._root / home, pages)
+
+    def newer_among(self, files: Collection[str]) -> set[str]:
+        """Those of the files that it lacks only because it is older than they are.
+
+        A generator's sitemap stays the same when a private page is added, so its age is no sign.
+        """
+        path = self._root / self.name
+        is_plugins = self.omissions is Omissions.ALL and not self.tag
+        if is_plugins or is_written_by_each_build(path, self.tag):
+            return set()
+        newer = added_after(path, [self._root / file for file in files], self._context.config)
+        return {file for file in files if self._root / file in newer}
 
     @cached_property
     def _knows_translations(self) -> bool:
         has_any = any(fields.get("alternates") for fields in self.listed.values())
         return self._is_ours and has_any and self.is_generators
-
-    def _has_tag(self, file: str) -> bool:
-        if file not in self._files or (self._root / file).stat().st_size > MAX_PAGE_BYTES:
-            return False
-        return inspect((self._root / file).read_bytes(), self._context.base.url).generated
 
     def describe(self, entry: Entry, file: str) -> None:
         """Give the entry what the sitemap has for its file, except the date."""
@@ -204,7 +208,7 @@ class FolderSitemap:
 
 def folders_with_sitemaps(files: Iterable[str]) -> set[str]:
     return {
-        os.path.join(folder, "")
-        for folder, _, name in (file.rpartition("/") for file in files)
+        folder + slash
+        for folder, slash, name in (file.rpartition("/") for file in files)
         if name in SITEMAP_NAMES
     }

@@ -24,6 +24,7 @@ from sitemapng.publish.guards import (
 from sitemapng.publish.lock import turn
 from sitemapng.publish.omissions import note_omissions
 from sitemapng.publish.option_paths import check_paths
+from sitemapng.publish.other_sitemap import warn_of_private_pages
 from sitemapng.publish.publication import Publication
 from sitemapng.publish.report import write_report
 from sitemapng.publish.staged import Published, StagedFileSet
@@ -225,11 +226,14 @@ class Exporter:
                 old, is_built = files.folder / SITEMAP_NAME, self._target.is_generated
                 is_scanned = any(map(files.folder.is_relative_to, self._sites.scanned))
                 refuse_foreign_index(old, kept, main.base, among_pages=is_built or is_scanned)
-                if not (is_built or is_scanned):
-                    refuse_foreign_list(old, counts.get(old, run.listed.total()), self._config)
+                if not is_built:
+                    count = counts.get(old, run.listed.total())
+                    refuse_foreign_list(old, count, self._config, among_pages=is_scanned)
                 if main.output and files.folder == main.output.resolve():
                     self._take_over_index(run, files, publication)
                 note_omissions(run, files, is_built=is_built, is_scanned=is_scanned)
+        untouched = [folder for folder in self._sites.scanned if folder not in self._sites.outputs]
+        warn_of_private_pages(untouched, run, self._problems)
 
     def _take_over_index(self, run: Run, files: StagedFileSet, publication: Publication) -> None:
         is_scanned = files.folder in self._sites.scanned and not self._target.is_generated

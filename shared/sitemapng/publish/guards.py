@@ -12,8 +12,11 @@ from sitemapng.model.display import for_display
 from sitemapng.model.options import percent
 from sitemapng.model.problems import SitemapError
 from sitemapng.model.reasons import Reason
-from sitemapng.model.spellings import files_for, identity
+from sitemapng.model.spellings import INDEX, files_for, identity
 from sitemapng.model.urls import BaseUrl
+from sitemapng.pages.non_pages import is_html
+from sitemapng.pages.site_files import walk
+from sitemapng.publish.authorship import generator_tag, is_written_by_each_build
 from sitemapng.publish.ownership import family
 from sitemapng.sitemaps.own_files import count_urls, is_marked, parts_of_index
 from sitemapng.sitemaps.skim import foreign_locations
@@ -56,11 +59,18 @@ def refuse_shrinking(folder: Path, main_file: str, count: int, config: Config) -
             _refuse_loss(folder / name, sum(count_urls(folder / f) for f in files), count, config)
 
 
-def refuse_foreign_list(path: Path, count: int, config: Config) -> None:
+def refuse_foreign_list(path: Path, count: int, config: Config, *, among_pages: bool) -> None:
     """Do not overwrite a hand-written sitemap, which may be impossible to recreate."""
-    if not is_marked(path, path.name):
-        is_index, urls = foreign_locations(path)
-        _refuse_loss(path, 0 if is_index else len(urls), count, config)
+    if is_marked(path, path.name):
+        return
+    is_index, urls = foreign_locations(path)
+    if is_index or not _is_too_few(count, len(urls), config):
+        return
+    if among_pages:
+        pages = [path.parent / file for file in walk(path.parent) if is_html(file)]
+        if is_written_by_each_build(path, generator_tag(path.parent / INDEX, pages)):
+            return
+    _refuse_loss(path, len(urls), count, config)
 
 
 def _is_too_few(new: int, old: int, config: Config) -> bool:

@@ -21,8 +21,10 @@ def note_omissions(run: Run, files: StagedFileSet, *, is_built: bool, is_scanned
             omissions = Omissions.UNKNOWN if foreign_locations(old)[1] else None
         if omissions and is_scanned:
             folder = printable(str(files.folder))
-            omits = any(entry.omitted_in == folder for entry in run.left_out_entries())
-            omissions = Omissions.ALL if omits else Omissions.NONE
+            if not any(entry.omitted_in == folder for entry in run.left_out_entries()):
+                omissions = Omissions.NONE
+            elif omissions is not Omissions.ALL:
+                omissions = Omissions.OLDER
         elif omissions is Omissions.NONE:
             omissions = None
     if omissions:

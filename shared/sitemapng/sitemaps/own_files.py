@@ -45,6 +45,8 @@ class Omissions(Enum):
     """
 
     ALL = "all others"
+    # A scan kept pages out. A page that was added to the folder later was not among them.
+    OLDER = "older pages"
     NONE = "none"
     # All of them if the sitemap that ours replaced was a generator's, which a scan can tell.
     UNKNOWN = "unknown"
@@ -53,8 +55,8 @@ class Omissions(Enum):
     def noted_in(cls, sitemap: Path) -> "Omissions | None":
         if not (match := _OMITS.search(sitemap.read_bytes())):
             return None
-        # Release 0.2.0 wrote a hash for each page that the replaced sitemap lacked.
-        return next((each for each in cls if each.value == match[1].decode()), cls.UNKNOWN)
+        # Release 0.2.0 wrote a hash for each page that it kept out.
+        return next((each for each in cls if each.value == match[1].decode()), cls.OLDER)
 
     @property
     def note(self) -> bytes:
