@@ -4,7 +4,7 @@ import html
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from copy import copy
 from functools import partial
 from pathlib import Path
@@ -143,9 +143,7 @@ class PelicanSite:
         if content is None:
             self._legacy.apply(entry, "indexes", below, re.sub(r"(^|/)index\.html$", r"\1", file))
             # Of a page that is only a template, that is the author's text. The rest is the theme.
-            _read(
-                entry, folder, partial(_text_of, entry.source_path) if entry.source_path else None
-            )
+            folder.read(entry, partial(_text_of, entry.source_path) if entry.source_path else None)
             return entry
         self._legacy.apply(entry, "articles" if isinstance(content, Article) else "pages", below)
         if path is None and _EXTERNAL.match(content.url.removeprefix(subsite.siteurl + "/")):
@@ -187,7 +185,7 @@ def _describe_content(entry: Entry, content: Any, folder: BuiltFolder) -> None:
     metadata = content.metadata
     if content.source_path:
         sources = os.path.abspath(content.settings["PATH"])
-        entry.source = content.source_path.removeprefix(sources + os.sep)
+        entry.source = content.source_path.removeprefix(sources + os.sep).replace(os.sep, "/")
     entry.title = title = html.unescape(_TAG.sub("", str(getattr(content, "title", ""))))
     if content.status not in ("published", "hidden"):
         entry.leave_out(Reason.DRAFT, f"its status is {content.status}")
@@ -208,14 +206,7 @@ def _describe_content(entry: Entry, content: Any, folder: BuiltFolder) -> None:
             entry.priority = metadata.get("priority", by_kind[1])
     if (canonical := metadata.get("external_canonical")) and canonical != entry.url:
         entry.leave_out(Reason.CANONICAL, str(canonical))
-    _read(entry, folder, lambda: html.escape(title) + (content.get_content(folder.url[:-1]) or ""))
-
-
-def _read(entry: Entry, folder: BuiltFolder, article: Callable[[], str | None] | None) -> None:
-    """Pelican writes a file even from an empty template, as some themes have for `authors`."""
-    built = folder.read(entry, article)
-    if built is not None and (not built or built.isspace()):
-        entry.leave_out(Reason.NO_PAGE, "an empty file")
+    folder.read(entry, lambda: html.escape(title) + (content.get_content(folder.url[:-1]) or ""))
 
 
 def _text_of(source_path: str | None) -> str | None:

@@ -78,9 +78,9 @@ def test_a_hand_written_sitemap_does_not_shrink_either(tmp_path, encoding, optio
     assert urls(tmp_path / "out/sitemap.xml") == [BASE + "a"]
 
 
-def test_only_a_scan_of_that_very_folder_may_shrink_it(tmp_path):
+def test_only_a_scan_of_that_very_folder_may_shrink_a_generators_sitemap(tmp_path):
     for folder in ("out", "other"):
-        write_files(tmp_path / folder, {"index.html": "Home"})
+        write_files(tmp_path / folder, {"index.html": "<meta name=generator content=Hugo>Home"})
     write_files(tmp_path / "out", {"sitemap.xml": hand_written(500)})
     refused(tmp_path, "would shrink", providers={"site": SCAN["site"] | {"path": "other"}})
     dump(tmp_path, providers=SCAN)

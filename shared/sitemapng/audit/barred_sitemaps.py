@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sitemapng.audit.findings import Findings
 from sitemapng.audit.listed_urls import Listed
 from sitemapng.audit.value_rules import read_url
+from sitemapng.model.paths import with_slashes
 from sitemapng.model.urls import BaseUrl
 from sitemapng.net.robots import Robots
 from sitemapng.sitemaps.discovery import LocalSource, SitemapSource
@@ -28,7 +29,7 @@ class BarredSitemaps:
         if self._robots.sitemaps and not visit.root.announced:
             return
         url = visit.mention.url if visit.mention else visit.root.announced
-        url = url or self._base.url + visit.file.replace("\\", "/").rpartition("/")[2]
+        url = url or self._base.url + with_slashes(visit.file).rpartition("/")[2]
         if (clean := read_url(url)[0]) and clean.startswith(f"{self._base.origin}/"):
             self._files[clean] = visit.file
 

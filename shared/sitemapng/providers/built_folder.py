@@ -156,6 +156,9 @@ class BuiltFolder:
         nav_file = self.nav_file and with_slashes(self.nav_file)
         if kind := menu_or_feed(entry.filename or "", html, nav_file):
             entry.leave_out(Reason.NO_PAGE, kind)
+        # Pelican writes a file even from an empty template, as some themes have for `authors`.
+        if not html or html.isspace():
+            entry.leave_out(Reason.NO_PAGE, "an empty file")
         if may_object(html, entry.url):
             from sitemapng.pages.facts import inspect
 

@@ -137,4 +137,4 @@ def _path_of(url: str) -> str:
 
 def _file_below(folder: Path, name: str) -> Path | None:
     path = folder / name.lstrip("/")
-    return path if ".." not in name.split("/") and os.path.isfile(path) else None
+    return path if ".." not in Path(name).parts and os.path.isfile(path) else None

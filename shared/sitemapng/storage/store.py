@@ -25,8 +25,8 @@ from sitemapng.storage.run import Run
 from sitemapng.storage.spool import scratch_file
 
 STORE_NAME = "entries.sqlite"
-# The store is a cache: one with another layout is refused, and the next run replaces it.
-_LAYOUT = " ".join(("6", *Entry.__struct_fields__))
+# Each batch names its fields, so a store from before a field was added can still be read.
+_LAYOUT = ("6", *Entry.__struct_fields__)
 # `entries` is for searching, and narrow so that a scan of it is quick and it needs no index.
 # Its row n is whole in `batches`, in the last batch whose `first` is at most n.
 _TABLES = """
@@ -98,7 +98,7 @@ def open_store(config: Config, *, writable: bool = False) -> Iterator[sqlite3.Co
         uri = f"{path.as_uri()}?mode={'rw' if writable else 'ro'}"
         with closing(sqlite3.connect(uri, uri=True)) as database:
             layout = database.execute("select value from facts where name = 'layout'").fetchone()
-            if layout != (_LAYOUT,):
+            if not (layout and set(str(layout[0]).split()) <= set(_LAYOUT)):
                 raise sqlite3.DatabaseError("another version of sitemapng wrote it")
             if writable:
                 # A journal file could outlive this store and be played into the next one.
@@ -153,7 +153,7 @@ def _insert_facts(database: sqlite3.Connection, run: Run, given: dict[str, Any])
             new_ledger.update(chunk)
             database.execute("insert into ledger values (?)", (chunk,))
     facts = given | {
-        "layout": _LAYOUT,
+        "layout": " ".join(_LAYOUT),
         "stored": datetime.now(UTC).isoformat(),
         "base": run.base.url,
         "duplicates": run.duplicates,
