@@ -16,6 +16,7 @@ from sitemapng.fields.elements import value_of
 from sitemapng.fields.table import NAMESPACE
 from sitemapng.model import limits
 from sitemapng.model.dates import Clock
+from sitemapng.model.paths import with_slashes
 from sitemapng.sitemaps.nodes import NodeBatch, texts_of
 from sitemapng.sitemaps.own_files import BUILT_ONLY, mark
 from sitemapng.sitemaps.walk import Visit
@@ -42,7 +43,7 @@ class FileCheck:
         self._findings = findings
         self._listings = listings
         self._structure = Structure(self._complain)
-        name = visit.file.replace("\\", "/").rpartition("/")[2]
+        name = with_slashes(visit.file).rpartition("/")[2]
         built_only = visit.document.first_comment == mark(name) + BUILT_ONLY
         ours = built_only or visit.document.first_comment == mark(name)
         is_urlset = visit.document.kind == "urlset"
