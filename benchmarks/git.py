@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks import common
 from sitemapng import parse_config
-from sitemapng.dates.history import GitHistory
+from sitemapng.dates.history.checkouts import GitHistory
 from sitemapng.model.dates import from_timestamp
 
 COMMITS, FILES = 5_000, 1_000

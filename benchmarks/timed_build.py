@@ -57,7 +57,7 @@ for hook in hooks:
 # The thread that reads git's log, and what the watcher does for each file that is opened.
 head_start = import_module("sitemapng.dates.head_start").HeadStart
 head_start._read = timed(head_start._read)
-watching = import_module("sitemapng.dates.watching")
+watching = import_module("sitemapng.dates.sources.watching")
 watching._note = timed(watching._note)
 # Its hook is called for every other event too. That is too brief to time, so it is counted.
 unwatched = seconds_for_an_audit_event()

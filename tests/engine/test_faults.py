@@ -17,7 +17,7 @@ import pytest
 
 from remotes import clone
 from sitemapng import SitemapError
-from sitemapng.dates.ledger import Ledger
+from sitemapng.dates.ledger.records import Ledger
 from support import BASE, commit, dump, parts, run, sitemapng, snapshot, urls, write_files
 
 NOW = datetime(2024, 5, 1, tzinfo=UTC)

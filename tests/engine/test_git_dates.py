@@ -6,7 +6,7 @@ import pytest
 
 from sitemapng import Entry, SitemapError, parse_config
 from sitemapng.dates.head_start import HeadStart
-from sitemapng.dates.history import GitHistory
+from sitemapng.dates.history.checkouts import GitHistory
 from support import BASE, commit, dates, dump, git, pipeline, write_files
 
 

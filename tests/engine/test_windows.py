@@ -14,9 +14,9 @@ import pytest
 from zlib_ng import zlib_ng
 
 from sitemapng import Problems, SitemapError, hosts
-from sitemapng.dates import fetch_folder, repository
-from sitemapng.dates.git import Git
-from sitemapng.dates.text_search import TextSearch
+from sitemapng.dates.history import fetch_folder, repository
+from sitemapng.dates.history.git import Git
+from sitemapng.dates.sources.search import TextSearch
 from sitemapng.storage.fileset import gzipped
 from support import BASE, commit, dates, dump, http_server, snapshot, urls, write_files
 
@@ -61,7 +61,7 @@ def test_elsewhere_a_backslash_is_part_of_a_name(tmp_path):
 
 @pytest.mark.parametrize("root", ["C:\\", r"C:\site", r"\\server\share\site"])
 def test_a_path_becomes_the_name_that_git_has_and_back(monkeypatch, backslashes, root):
-    for module in ("repository", "text_search"):
+    for module in ("history.repository", "sources.search"):
         monkeypatch.setattr(f"sitemapng.dates.{module}.os", SimpleNamespace(path=ntpath))
     path = ntpath.join(root, r"docs\guide\a.md")
     assert repository.name_in(root, path) == "docs/guide/a.md"

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from sitemapng.config import Config
 from sitemapng.dates.head_start import HeadStart
-from sitemapng.dates.listing_pages import ListingPages
-from sitemapng.dates.named_sources import NamedSources
+from sitemapng.dates.listings import ListingPages
+from sitemapng.dates.sources.named import NamedSources
 from sitemapng.model.batch import Batch
 from sitemapng.model.dates import Clock
 from sitemapng.model.display import printable
@@ -22,9 +22,9 @@ from sitemapng.storage.run import Run, grouped
 
 # Most builds have no ledger, and most lists no source files, so these are imported on use.
 if TYPE_CHECKING:
-    from sitemapng.dates.ledger import Ledger, Record
-    from sitemapng.dates.ledger_changes import LedgerChanges
-    from sitemapng.dates.page_history import PageHistory
+    from sitemapng.dates.last_edits import PageHistory
+    from sitemapng.dates.ledger.changes import LedgerChanges
+    from sitemapng.dates.ledger.records import Ledger, Record
 
 # Pages are compared with their sources in groups, since each group costs a search and some fetches.
 _PAGES_AT_ONCE = 5_000
@@ -46,7 +46,7 @@ class Dating:
             raise OptionError("ignore_revs", f"points to {config.ignore_revs}, which is not a file")
         self._config = config
         if config.has_ledger and head_start.ledger is None:
-            from sitemapng.dates.ledger_loading import open_ledger
+            from sitemapng.dates.ledger.loading import open_ledger
 
             head_start.ledger = open_ledger(config, sites.main.base)
         self._ledger = head_start.ledger
@@ -74,7 +74,7 @@ class Dating:
         """Date the entries, some partitions at a time, and give the run its new ledger."""
         if not (self._ledger or self._has_sources):
             return
-        from sitemapng.dates.page_history import PageHistory
+        from sitemapng.dates.last_edits import PageHistory
 
         head_start, changes = self._head_start, None
         history = head_start.result()
@@ -82,7 +82,7 @@ class Dating:
             self._config, history, self._built
         )
         if self._ledger:
-            from sitemapng.dates.ledger_changes import LedgerChanges
+            from sitemapng.dates.ledger.changes import LedgerChanges
 
             changes = LedgerChanges(self._ledger, history, pages, self._clock)
             run.ledger = self._ledger.start_new()
@@ -116,7 +116,7 @@ class Dating:
 
     def _read_history(self, entries: list[Entry], pages: "PageHistory") -> None:
         if built := [e for e in entries if e.built_path and not (e.source_path or e.reason)]:
-            from sitemapng.dates.generated_pages import check_stated_dates
+            from sitemapng.dates.built_pages import check_stated_dates
 
             check_stated_dates(built, pages, self._head_start.result(), self._clock)
         # With a ledger, git may have to explain a change to a page that states its date.

@@ -9,13 +9,13 @@ from threading import Thread
 from typing import TYPE_CHECKING, Any
 
 from sitemapng.config import Config
-from sitemapng.dates.history import GitHistory
+from sitemapng.dates.history.checkouts import GitHistory
 from sitemapng.model.dates import Clock
 from sitemapng.model.problems import SitemapError
 
 if TYPE_CHECKING:
-    from sitemapng.dates.ledger import Ledger
-    from sitemapng.dates.page_history import PageHistory
+    from sitemapng.dates.last_edits import PageHistory
+    from sitemapng.dates.ledger.records import Ledger
 
 
 class HeadStart:

@@ -7,7 +7,7 @@ from typing import Literal, TypeVar
 
 from sitemapng.config import Config, parse_config
 from sitemapng.dates.head_start import HeadStart
-from sitemapng.dates.watching import SourceWatcher
+from sitemapng.dates.sources.watching import SourceWatcher
 from sitemapng.hosts.build import Build
 from sitemapng.hosts.publishing import Host, publish
 from sitemapng.model.options import Settings, check, read_settings

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from sitemapng.config import Config
 from sitemapng.dates.head_start import HeadStart
-from sitemapng.dates.repository import root_of
-from sitemapng.dates.watching import SourceWatcher
+from sitemapng.dates.history.repository import root_of
+from sitemapng.dates.sources.watching import SourceWatcher
 from sitemapng.hosts.publishing import Host, pipeline_for, publish
 from sitemapng.model.problems import Problems
 

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from msgspec.structs import replace
 
 from sitemapng.contracts import Context
-from sitemapng.dates.repository import root_of
+from sitemapng.dates.history.repository import root_of
 from sitemapng.model.entry import Entry
 from sitemapng.model.languages import clean_language
 from sitemapng.model.limits import MAX_IMAGES

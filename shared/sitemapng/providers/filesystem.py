@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from sitemapng.config import PatternList
 from sitemapng.contracts import Context
-from sitemapng.dates.repository import is_untracked
+from sitemapng.dates.history.repository import is_untracked
 from sitemapng.model.dates import from_timestamp
 from sitemapng.model.display import printable
 from sitemapng.model.entry import Entry

@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import unquote_to_bytes
 
 from sitemapng.contracts import Context
-from sitemapng.dates.repository import is_untracked
+from sitemapng.dates.history.repository import is_untracked
 from sitemapng.fields.table import row_in
 from sitemapng.model.dates import AmbiguousDateError, parse_date
 from sitemapng.model.entry import Entry

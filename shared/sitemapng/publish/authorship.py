@@ -7,9 +7,9 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from sitemapng.config import Config
-from sitemapng.dates.git import GitError
-from sitemapng.dates.history import GitHistory
-from sitemapng.dates.repository import Repository, is_untracked, name_in
+from sitemapng.dates.history.checkouts import GitHistory
+from sitemapng.dates.history.git import GitError
+from sitemapng.dates.history.repository import Repository, is_untracked, name_in
 from sitemapng.pages.site_files import MAX_PAGE_BYTES
 from sitemapng.sitemaps.own_files import is_marked
 

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from sitemapng.config import Config
-from sitemapng.dates.watching import SourceWatcher
+from sitemapng.dates.sources.watching import SourceWatcher
 from sitemapng.model.problems import Problems
 from sitemapng.zensical.markdown_files import MarkdownFile
 from sitemapng.zensical.project import Project

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from lxml import etree
 
 from sitemapng.contracts import Context
-from sitemapng.dates.repository import root_of
+from sitemapng.dates.history.repository import root_of
 from sitemapng.model.entry import Entry
 from sitemapng.model.problems import SitemapError
 from sitemapng.model.reasons import Reason

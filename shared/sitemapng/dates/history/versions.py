@@ -13,8 +13,8 @@ from unicodedata import normalize
 
 from msgspec import Struct
 
-from sitemapng.dates.git import Commit, FileChange, Git, GitError
-from sitemapng.dates.words import common_length
+from sitemapng.dates.edits.words import common_length
+from sitemapng.dates.history.git import Commit, FileChange, Git, GitError
 
 
 class DatedCommit(NamedTuple):

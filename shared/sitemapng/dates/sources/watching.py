@@ -12,8 +12,8 @@ from types import FrameType
 from typing import Any
 
 from sitemapng.config import Config
-from sitemapng.dates.named_sources import is_storable_file
-from sitemapng.dates.repository import root_of
+from sitemapng.dates.history.repository import root_of
+from sitemapng.dates.sources.named import is_storable_file
 from sitemapng.model.problems import Problems
 
 # Ignore what these read: it is code or settings, not the page's content.

@@ -5,10 +5,10 @@ from hashlib import blake2b
 
 from msgspec.structs import replace
 
-from sitemapng.dates.file_history import DatedCommit
-from sitemapng.dates.history import Evidence, GitHistory
-from sitemapng.dates.ledger import Ledger, Record
-from sitemapng.dates.page_history import PageHistory
+from sitemapng.dates.history.checkouts import Evidence, GitHistory
+from sitemapng.dates.history.versions import DatedCommit
+from sitemapng.dates.last_edits import PageHistory
+from sitemapng.dates.ledger.records import Ledger, Record
 from sitemapng.model.dates import Clock
 from sitemapng.model.entry import Entry
 

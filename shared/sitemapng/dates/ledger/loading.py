@@ -5,7 +5,7 @@ from functools import cache
 from urllib.parse import quote, unquote, urljoin
 
 from sitemapng.config import Config
-from sitemapng.dates.ledger import Ledger, NotALedgerError
+from sitemapng.dates.ledger.records import Ledger, NotALedgerError
 from sitemapng.model.file_names import LEDGER_NAME
 from sitemapng.model.problems import SitemapError
 from sitemapng.model.urls import BaseUrl

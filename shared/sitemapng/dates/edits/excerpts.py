@@ -5,9 +5,9 @@ from collections import Counter
 from functools import cached_property
 from itertools import pairwise
 
-from sitemapng.dates.documents import DOCUMENT_SUFFIXES
-from sitemapng.dates.python_members import MemberChanges
-from sitemapng.dates.words import (
+from sitemapng.dates.edits.documents import DOCUMENT_SUFFIXES
+from sitemapng.dates.edits.python_members import MemberChanges
+from sitemapng.dates.edits.words import (
     PageText,
     Run,
     differing_parts,

@@ -8,15 +8,15 @@ from itertools import islice, repeat
 from posixpath import splitext
 
 from sitemapng.config import Config
-from sitemapng.dates import ci
-from sitemapng.dates.documents import DOCUMENT_SUFFIXES, is_visible_edit
-from sitemapng.dates.excerpts import Edit
-from sitemapng.dates.file_history import Change
-from sitemapng.dates.git import Commit, GitError
-from sitemapng.dates.history import Evidence, GitHistory, evidence_of
-from sitemapng.dates.page_sources import Page, Part, Source, SourceFinder, key_of
-from sitemapng.dates.repository import Repository
-from sitemapng.dates.text_search import as_text
+from sitemapng.dates.edits.documents import DOCUMENT_SUFFIXES, is_visible_edit
+from sitemapng.dates.edits.excerpts import Edit
+from sitemapng.dates.history import ci
+from sitemapng.dates.history.checkouts import Evidence, GitHistory, evidence_of
+from sitemapng.dates.history.git import Commit, GitError
+from sitemapng.dates.history.repository import Repository
+from sitemapng.dates.history.versions import Change
+from sitemapng.dates.sources.finder import Page, Part, Source, SourceFinder, key_of
+from sitemapng.dates.sources.search import as_text
 from sitemapng.model.entry import Entry
 
 # A commit to more pages than this is a migration, and rarely a change to a post that matters.

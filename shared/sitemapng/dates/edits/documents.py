@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from sitemapng.dates.words import UNSPACED, differing_parts, squeezed, words_of
+from sitemapng.dates.edits.words import UNSPACED, differing_parts, squeezed, words_of
 from sitemapng.model.entry import Entry
 
 DOCUMENT_SUFFIXES = (

@@ -11,7 +11,7 @@ from typing import IO
 
 from msgspec import Struct
 
-from sitemapng.dates import ci
+from sitemapng.dates.history import ci
 from sitemapng.model.dates import from_timestamp
 from sitemapng.model.paths import with_slashes
 from sitemapng.model.problems import SitemapError

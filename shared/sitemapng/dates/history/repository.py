@@ -7,10 +7,10 @@ from functools import cached_property
 from pathlib import Path
 
 from sitemapng.config import Config
-from sitemapng.dates import ci, fetch
-from sitemapng.dates.file_history import Change, DatedCommit, FileHistory, Logs, find_tracked
-from sitemapng.dates.git import Commit, Git, GitError
-from sitemapng.dates.ignored import DEFAULT_NAME, IgnoredCommits
+from sitemapng.dates.history import ci, fetch
+from sitemapng.dates.history.git import Commit, Git, GitError
+from sitemapng.dates.history.ignored import DEFAULT_NAME, IgnoredCommits
+from sitemapng.dates.history.versions import Change, DatedCommit, FileHistory, Logs, find_tracked
 from sitemapng.model.paths import with_slashes
 
 

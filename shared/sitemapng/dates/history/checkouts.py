@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from sitemapng.config import Config
-from sitemapng.dates.file_history import Change, DatedCommit, FileHistory
-from sitemapng.dates.repository import Repository, name_in, root_of
+from sitemapng.dates.history.repository import Repository, name_in, root_of
+from sitemapng.dates.history.versions import Change, DatedCommit, FileHistory
 
 TrackedFile = tuple[Repository, FileHistory]
 

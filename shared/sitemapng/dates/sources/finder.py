@@ -8,11 +8,11 @@ from functools import cache, cached_property, lru_cache
 from itertools import chain
 
 from sitemapng.config import Config
-from sitemapng.dates.documents import DOCUMENT_SUFFIXES, shown_words
-from sitemapng.dates.history import Evidence, GitHistory, TrackedFile
-from sitemapng.dates.repository import Repository
-from sitemapng.dates.text_search import FEWEST_RUNS, PASSAGE_RUN, TextSearch, read_text
-from sitemapng.dates.words import PageText, Run, runs_of, without_layout, words_of
+from sitemapng.dates.edits.documents import DOCUMENT_SUFFIXES, shown_words
+from sitemapng.dates.edits.words import PageText, Run, runs_of, without_layout, words_of
+from sitemapng.dates.history.checkouts import Evidence, GitHistory, TrackedFile
+from sitemapng.dates.history.repository import Repository
+from sitemapng.dates.sources.search import FEWEST_RUNS, PASSAGE_RUN, TextSearch, read_text
 from sitemapng.model.display import printable
 from sitemapng.model.entry import Entry
 from sitemapng.pages.non_pages import is_html

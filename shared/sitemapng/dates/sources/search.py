@@ -10,10 +10,10 @@ from functools import cached_property
 from itertools import filterfalse
 from typing import TypeVar
 
-from sitemapng.dates.documents import DOCUMENT_SUFFIXES, shown_words
-from sitemapng.dates.git import GitError
-from sitemapng.dates.repository import Repository, name_in
-from sitemapng.dates.words import PageText, Run, runs_of, words_of
+from sitemapng.dates.edits.documents import DOCUMENT_SUFFIXES, shown_words
+from sitemapng.dates.edits.words import PageText, Run, runs_of, words_of
+from sitemapng.dates.history.git import GitError
+from sitemapng.dates.history.repository import Repository, name_in
 
 _Page = TypeVar("_Page")
 

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from sitemapng.dates.words import PageText, phrase, without_layout
+from sitemapng.dates.edits.words import PageText, phrase, without_layout
 
 _SHARE_OF_A_WHOLE_MODULE = 0.7
 # Parsing each version of each module would take several times as long.

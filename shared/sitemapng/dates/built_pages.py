@@ -6,13 +6,13 @@ from contextlib import suppress
 from datetime import datetime
 from functools import cache
 
-from sitemapng.dates.documents import front_matter_of
-from sitemapng.dates.git import GitError
-from sitemapng.dates.history import GitHistory
-from sitemapng.dates.listing_pages import follow_newest
-from sitemapng.dates.page_history import PageHistory
-from sitemapng.dates.repository import Repository
-from sitemapng.dates.text_search import read_text
+from sitemapng.dates.edits.documents import front_matter_of
+from sitemapng.dates.history.checkouts import GitHistory
+from sitemapng.dates.history.git import GitError
+from sitemapng.dates.history.repository import Repository
+from sitemapng.dates.last_edits import PageHistory
+from sitemapng.dates.listings import follow_newest
+from sitemapng.dates.sources.search import read_text
 from sitemapng.model.dates import Clock, from_timestamp, to_timestamp
 from sitemapng.model.entry import Entry
 from sitemapng.model.spellings import page_of

@@ -17,8 +17,8 @@ from contextlib import contextmanager, suppress
 from threading import Lock, Thread
 
 from sitemapng.config import Config
-from sitemapng.dates import ci, fetch_folder
-from sitemapng.dates.git import Git, GitError, environment, input_file
+from sitemapng.dates.history import ci, fetch_folder
+from sitemapng.dates.history.git import Git, GitError, environment, input_file
 from sitemapng.model.problems import plural
 
 # The settings that say how to reach a remote and how to log in.

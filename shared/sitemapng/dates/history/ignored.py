@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from sitemapng.dates.git import Git
+from sitemapng.dates.history.git import Git
 from sitemapng.model.problems import SitemapError
 
 DEFAULT_NAME = ".git-blame-ignore-revs"

@@ -1,0 +1,1 @@
+"""Could a reader see an edit?"""

@@ -1,0 +1,1 @@
+"""What versions has a file had, and when did each arrive?"""

@@ -1,0 +1,1 @@
+"""Which files is a page made of?"""
