@@ -55,8 +55,8 @@ for hook in hooks:
     setattr(owner, hook, timed(getattr(owner, hook)))
 
 # The thread that reads git's log, and what the watcher does for each file that is opened.
-head_start = import_module("sitemapng.dates.head_start").HeadStart
-head_start._read = timed(head_start._read)
+memory = import_module("sitemapng.dates.memory").DateMemory
+memory._read = timed(memory._read)
 watching = import_module("sitemapng.dates.sources.watching")
 watching._note = timed(watching._note)
 # Its hook is called for every other event too. That is too brief to time, so it is counted.

@@ -23,7 +23,6 @@ from benchmarks.common import PEERS
 
 CONTENT = "(//article | //main[not(.//article)] | //body[not(.//main | .//article)])[1]"
 NOT_CONTENT = ".//script | .//style | .//nav | .//footer | .//*[contains(@class, 'lineno')]"
-CACHE = PEERS.parent / "true-dates"
 
 
 def shown(page: bytes, content: str) -> tuple[str, str] | None:
@@ -33,6 +32,8 @@ def shown(page: bytes, content: str) -> tuple[str, str] | None:
     for element in tree.xpath(content):
         for other in element.xpath(NOT_CONTENT):
             other.drop_tree()
+        for block in element.iterdescendants("p", "li", "pre", "div", "td", "th", "br", "ul", "ol"):
+            block.addprevious(html.fromstring("<i>&#160;</i>"))
         parts += element.text_content().split()
         parts += element.xpath(".//a[normalize-space() or img]/@href | .//@src | .//img/@alt")
         for block in element.xpath(".//pre"):
@@ -51,7 +52,7 @@ class Site:
         self.commits, seconds = zip(*map(str.split, log.splitlines()), strict=True)
         self.days = [str(datetime.fromtimestamp(int(each), UTC).date()) for each in seconds]
         setup = (options.build, options.content, options.sources, self._git("rev-parse", "HEAD"))
-        self._cache = CACHE / sha256(repr(setup).encode()).hexdigest()[:16]
+        self._cache = options.cache / sha256(repr(setup).encode()).hexdigest()[:16]
         self._cache.mkdir(parents=True, exist_ok=True)
 
     def lastmods(self, *, with_git: bool) -> dict[str, str]:
@@ -160,6 +161,12 @@ def main() -> None:
         "--content", default=CONTENT, help="an XPath for the author's part of the pages to judge"
     )
     parser.add_argument("--sample", type=int, help="judge only so many pages, chosen at random")
+    parser.add_argument(
+        "--cache",
+        type=Path,
+        default=PEERS.parent / "true-dates",
+        help="keeps the old builds' hashes",
+    )
     options = parser.parse_args()
     with TemporaryDirectory() as name:
         site = Site(options, Path(name, "site"))

@@ -10,7 +10,7 @@ from mkdocs.structure.pages import Page
 from mkdocs.utils.meta import get_data
 
 from mkdocs_sitemapng import neighbours
-from mkdocs_sitemapng.page_dates import PageDates
+from mkdocs_sitemapng.page_dates import PageDates, written_in
 from sitemapng import Entry
 from sitemapng.hosts import Build, BuiltFolder, Reason
 
@@ -27,9 +27,16 @@ class MkDocsSite:
         self._latest = 0
         self._static: dict[str, str | None] = {}
         self._encrypts = False
+        self._theme_folders: list[str] = []
+        self._edit_paths: dict[str, list[str]] = {}
         self._nav_file: str | None = None
         self._contexts: dict[int, Mapping[str, Any]] = {}
         self._tagged: defaultdict[int, list[Page]] = defaultdict(list)
+
+    def note_files(self, config: MkDocsConfig) -> None:
+        """gen-files forgets each edit path once its page is rendered."""
+        with neighbours.tolerating("gen-files", self._build.problems):
+            self._edit_paths |= {page: [path] for page, path in neighbours.edit_paths(config)}
 
     def add_build(self, files: Files, config: MkDocsConfig) -> None:
         if not self._pages:
@@ -37,6 +44,7 @@ class MkDocsSite:
         self._latest = len(self._pages)
         self._encrypts = neighbours.encrypts_pages(config)
         self._nav_file = neighbours.nav_file(config)
+        self._theme_folders = list(filter(None, [config.theme.custom_dir]))
         problems = self._build.problems
         with neighbours.tolerating("tags", problems):
             for listing, page in neighbours.tagged_pages(config):
@@ -58,11 +66,11 @@ class MkDocsSite:
 
     def latest_entries(self, folder: BuiltFolder) -> Iterator[Entry]:
         """The pages of the language that is being built."""
-        return (self._page_entry(file, folder) for file in self._pages[self._latest :])
+        return iter(self._page_entries(self._pages[self._latest :], folder))
 
     def entries(self, folder: BuiltFolder) -> Iterator[Entry]:
         folder.nav_file = self._nav_file
-        entries = [self._page_entry(file, folder) for file in self._pages]
+        entries = self._page_entries(self._pages, folder)
         versions = defaultdict(list)
         for file, entry in zip(self._pages, entries, strict=True):
             if translation := neighbours.translation_of(file):
@@ -72,6 +80,12 @@ class MkDocsSite:
         yield from entries
         # A scan finds other plugins' files, but under --dirty it would find stale ones too.
         yield from folder.files(self._static, scan=not self._dirty)
+
+    def _page_entries(self, files: list[File], folder: BuiltFolder) -> list[Entry]:
+        entries = [self._page_entry(file, folder) for file in files]
+        names = [written_in(file, "template") for file in files]
+        folder.add_templates(list(zip(entries, names, strict=True)), self._theme_folders)
+        return entries
 
     def _page_entry(self, file: File, folder: BuiltFolder) -> Entry:
         page, text = file.page, neighbours.file_with_text(file)
@@ -83,7 +97,10 @@ class MkDocsSite:
             source=file.src_uri,
             generated=bool(text.generated_by),
             source_path=None if text.generated_by else text.abs_src_path,
-            includes=self._build.includes.get(id(file), ()),
+            includes=(
+                *self._build.includes.get(id(file), ()),
+                *self._edit_paths.get(file.src_uri, ()),
+            ),
         )
         if page is None or file.inclusion in (InclusionLevel.EXCLUDED, InclusionLevel.DRAFT):
             by_option = file.inclusion is InclusionLevel.DRAFT

@@ -1,4 +1,4 @@
-"""What we must know of static-i18n, encryptcontent, and Material's blog, tags and meta plugins."""
+"""What we must know of other plugins, such as static-i18n, gen-files and Material's blog."""
 
 import os
 import re
@@ -19,6 +19,7 @@ _ENCRYPTED = re.compile(rb"<\w+\s(?:[^<>]*\s)?id=[\"']?mkdocs-encrypted-content\
 _LOSSES = {
     "i18n": "the sitemap may lack the site's other languages",
     "tags": "a listing of tags is not dated by the pages that it shows",
+    "gen-files": "its pages are not dated by the sources that set_edit_path names",
     "meta": "a --dirty build ignores .meta.yml for the pages that it skips",
 }
 
@@ -114,6 +115,16 @@ def file_with_text(file: File) -> File:
         first: File = pages[0].file
         return first
     return file
+
+
+def edit_paths(config: MkDocsConfig) -> Iterator[tuple[str, str]]:
+    """Each page of gen-files, with the source that `set_edit_path` has named for it."""
+    folders = (config.docs_dir, os.path.dirname(config.config_file_path))
+    for name, plugin in config.plugins.items():
+        for page, edit_path in plugin._edit_paths.items() if name.startswith("gen-files") else ():
+            paths = (os.path.abspath(os.path.join(folder, edit_path or "")) for folder in folders)
+            if source := next(filter(os.path.isfile, paths), None):
+                yield page, source
 
 
 def tagged_pages(config: MkDocsConfig) -> Iterator[tuple[File, Page]]:

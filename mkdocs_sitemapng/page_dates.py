@@ -6,8 +6,9 @@ from datetime import date
 from typing import Any
 
 from mkdocs.config.defaults import MkDocsConfig
-from mkdocs.structure.files import Files
+from mkdocs.structure.files import File, Files
 from mkdocs.structure.pages import Page
+from mkdocs.utils.meta import get_data
 
 
 class PageDates:
@@ -29,8 +30,13 @@ class PageDates:
 
     def own_metadata(self, page: Page) -> Mapping[str, Any]:
         """A date that was given to the page must not pass as one that it states."""
-        own = self._own
-        return {**page.meta, "lastmod": own[id(page)]} if id(page) in own else page.meta
+        metadata = dict(page.meta)
+        if id(page) in self._own:
+            metadata["lastmod"] = self._own[id(page)]
+        # Other plugins put git's date or the build's there too.
+        if "revision_date" in metadata:
+            metadata["revision_date"] = written_in(page.file, "revision_date")
+        return metadata
 
     def _set(self, page: Page, lastmod: str, config: MkDocsConfig) -> None:
         # MkDocs has put the day of the build here.
@@ -43,6 +49,16 @@ class PageDates:
         if self._show:
             shown = f'<time datetime="{lastmod}">{_spelled(day, config)}</time>'
             page.meta["git_revision_date_localized"] = page.meta["revision_date"] = shown
+
+
+def written_in(file: File, key: str) -> object:
+    """The value in a page's own front matter, as opposed to one that a plugin has set."""
+    if file.page is None or key not in file.page.meta:
+        return None
+    with suppress(OSError, ValueError):
+        if key in (text := file.content_string):
+            return get_data(text)[1].get(key)
+    return None
 
 
 def _spelled(day: str, config: MkDocsConfig) -> str:

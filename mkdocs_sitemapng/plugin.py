@@ -77,6 +77,7 @@ class SitemapPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
 
     @event_priority(_LAST)
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
+        self._site.note_files(config)
         written = (file for file in files.documentation_pages() if not file.generated_by)
         self._build.expect(filter(None, (file.abs_src_path for file in written)))
 
@@ -134,6 +135,12 @@ class SitemapPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
 
     def _check_setup(self, config: MkDocsConfig) -> None:
         hosts.check_sources(self.options, [config.docs_dir])
+        if self._dirty:
+            message = (
+                "--dirty skips unchanged pages, and so misses the files that they include. Their "
+                "dates can be too old, so do not deploy this build."
+            )
+            self._build.problems.info("dirty-build", message)
         if not self.options.base_url and (alias := mike_alias_in_url(config, self._site.url)):
             message = (
                 f"site_url ends in /{alias}/, and mike adds the version after it, so the URLs of "

@@ -33,6 +33,8 @@ class Subsite:
         self.siteurl: str = pelican.settings["SITEURL"].rstrip("/")
         self.language: str = pelican.settings["DEFAULT_LANG"]
         self.folder = os.path.abspath(pelican.output_path)
+        overrides = pelican.settings["THEME_TEMPLATES_OVERRIDES"]
+        self.template_folders = [*overrides, os.path.join(pelican.theme, "templates")]
         self.written: dict[str, Written] = {}
         self.static: Mapping[str, Any] = {}
         self.old_html = self.html_files() if watch_html else None
@@ -104,6 +106,8 @@ class PelicanSite:
                 # A subsite knows a translation's source, but not its true URL.
                 family = min(str(each.source_path) for each in (content, *content.translations))
                 versions[family if content.source_path else entry.url].append((entry, content.lang))
+        named = [(entry, _template_of(written.content)) for written, entry in pages]
+        main.add_templates(named, self._main.template_folders)
         for found in versions.values():
             main.link_translations(found)
         yield from (entry for _, entry in pages)
@@ -157,6 +161,11 @@ class PelicanSite:
         """Each subsite can publish an untranslated article. Its language's own site lists it."""
         homes = (each for each in self._subsites if each.language == content.lang)
         return next(homes, self._main) is not subsite
+
+
+def _template_of(content: Any) -> str | None:
+    name = content and content.metadata.get("template")
+    return f"{name}.html" if name else None
 
 
 def _chosen_path(written: Written, subsite: Subsite) -> str | None:

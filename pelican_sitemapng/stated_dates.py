@@ -19,7 +19,8 @@ def stated_date(content: Any, name: str) -> object:
 
 def local_dates(content: Any) -> dict[str, object]:
     """The further keys that can date a page. Pelican leaves them as text, with no time zone."""
-    dates: dict[str, object] = {}
+    # Pelican has read that one itself, and may have made it up.
+    dates: dict[str, object] = {"modified": None}
     for key in content.metadata.keys() & MODIFIED_KEYS:
         with suppress(ValueError, TypeError):
             if (date := datetime.fromisoformat(content.metadata[key])).tzinfo is None:

@@ -27,7 +27,7 @@ from sitemapng.contracts import (
     scanned_folders,
 )
 from sitemapng.dates.dating import Dating
-from sitemapng.dates.head_start import HeadStart
+from sitemapng.dates.memory import DateMemory
 from sitemapng.model.batch import Batch
 from sitemapng.model.dates import Clock, time_zone
 from sitemapng.model.entry import Entry
@@ -61,7 +61,7 @@ class Pipeline:
         now: datetime | None = None,
         sources: Sequence[ProviderInstance] | None = None,
         target: Target | None = None,
-        head_start: HeadStart | None = None,
+        memory: DateMemory | None = None,
         problems: Problems | None = None,
         progress: Progress = lambda stage, done: None,
     ) -> None:
@@ -81,7 +81,7 @@ class Pipeline:
         )
         self._progress = progress
         self._clock = Clock(now)
-        self._head_start = head_start
+        self._memory = memory
         self._exporter = Exporter(
             config, self.sites, self.writers, inputs, target, self._clock, self.problems, progress
         )
@@ -162,8 +162,8 @@ class Pipeline:
     def _dating(self) -> Iterator[Dating]:
         config, folder = self.config, self._project.docs if self._project else None
         with ExitStack() as stack:
-            head_start = self._head_start or stack.enter_context(closing(HeadStart(config, folder)))
-            yield Dating(config, self.sites, self._clock, self.problems, head_start)
+            memory = self._memory or stack.enter_context(closing(DateMemory(config, folder)))
+            yield Dating(config, self.sites, self._clock, self.problems, memory)
 
     def _read_folder(self, provider: Any, context: Context) -> Iterable[Entry]:
         # Imported here because only a folder scan needs lxml.

@@ -40,6 +40,8 @@ def date_after(tmp_path, page, base=BASE):
         ("Of tea", "Of green tea"),
         ("    pour", "pour"),
         ("80 degrees", "70 degrees"),
+        ("80 degrees", "80degrees"),
+        ("</a> or", "</a>, or"),
     ],
 )
 def test_an_edit_that_a_reader_meets_moves_the_date(tmp_path, old, new):
@@ -60,6 +62,7 @@ def test_an_edit_that_a_reader_meets_moves_the_date(tmp_path, old, new):
         ("/edit/main", "/edit/trunk"),
         ("#brewing", "#_1"),
         ("\n", "\r\n"),
+        ("</h1>\n<p>", "</h1><p>"),
         ("<p>See ", "<p class=lead>\n  See\n  "),
         ("if hot", '<span class="k">if</span> hot'),
     ],

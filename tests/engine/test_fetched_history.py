@@ -5,7 +5,7 @@ import pytest
 
 from remotes import AUTHORIZATION, TOKEN, clone, git_server, log_in_as_actions_checkout_does
 from sitemapng import Entry, SitemapError, parse_config
-from sitemapng.dates.head_start import HeadStart
+from sitemapng.dates.memory import DateMemory
 from support import commit, dates, git, pipeline, snapshot, write_files
 
 JANUARY, FEBRUARY, MARCH, APRIL = (f"2024-0{month}-01T10:00:00Z" for month in range(1, 5))
@@ -247,12 +247,12 @@ def test_a_treeless_clone_may_have_a_commit_that_its_remote_lacks(tmp_path, orig
 
 def test_the_history_comes_without_the_contents_of_files(tmp_path, origin):
     checkout = clone(origin, tmp_path / "clone")
-    head_start = HeadStart(parse_config({}, checkout), checkout)
-    head_start.expect([str(checkout / "docs/a.md")])
-    head_start.result()
+    memory = DateMemory(parse_config({}, checkout), checkout)
+    memory.expect([str(checkout / "docs/a.md")])
+    memory.history()
     (fetched,) = (tmp_path / "tmp").iterdir()
     kinds = git(fetched, "cat-file", "--batch-all-objects", "--batch-check=%(objecttype)")
-    head_start.close()
+    memory.close()
     assert set(kinds.split()) == {"commit", "tree"}
 
 

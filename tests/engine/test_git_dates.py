@@ -5,8 +5,8 @@ from unicodedata import normalize
 import pytest
 
 from sitemapng import Entry, SitemapError, parse_config
-from sitemapng.dates.head_start import HeadStart
 from sitemapng.dates.history.checkouts import GitHistory
+from sitemapng.dates.memory import DateMemory
 from support import BASE, commit, dates, dump, git, pipeline, write_files
 
 
@@ -135,9 +135,9 @@ def test_a_head_start_that_guessed_only_some_files_gives_the_same_dates(tmp_path
     commit(tmp_path, day(1), {"docs/a.md": "A", "docs/unused.md": "U"})
     commit(tmp_path, day(2), {"part/b.md": "B"})
     a, unused, b = (str(tmp_path / name) for name in ("docs/a.md", "docs/unused.md", "part/b.md"))
-    head_start = HeadStart(parse_config({}, tmp_path), tmp_path)
-    head_start.expect([a, unused])
-    history = head_start.result()
+    memory = DateMemory(parse_config({}, tmp_path), tmp_path)
+    memory.expect([a, unused])
+    history = memory.history()
     history.look_up([a, b])
     assert [date_in(history, path) for path in (a, b)] == [day(1), day(2)]
 
@@ -267,9 +267,7 @@ def test_a_post_keeps_an_edit_that_came_in_a_large_merge_or_before_a_rename(tmp_
     commit(tmp_path, day(5), dict.fromkeys(others, "Migrated"))
     commit(tmp_path, day(6), {"a.md": "Edited too"})
     merge(tmp_path, day(7), "dev")
-    posts = [
-        Entry(f"/{n}", day(1), created=day(1), source_path=f"{tmp_path}/{n}.md") for n in "0ac"
-    ]
+    posts = [Entry(f"/{n}", day(1), stated=day(1), source_path=f"{tmp_path}/{n}.md") for n in "0ac"]
     dump(tmp_path, posts)
     found = dates(tmp_path / "out/sitemap.xml")
-    assert found == {BASE + "0": day(1), BASE + "a": day(7), BASE + "c": day(3)}
+    assert found == {BASE + "0": day(7), BASE + "a": day(7), BASE + "c": day(3)}

@@ -73,7 +73,7 @@ def test_a_ledger_of_format_1_opens_whole(tmp_path, saved_by):
     [
         ("", "line 1: the ledger is damaged"),
         ('{"url": "/a"}\n', "line 1: the ledger is damaged"),
-        (HEADER.replace("2", "4") + END, "has ledger format 4.* Upgrade"),
+        (HEADER.replace("2", "5") + END, "has ledger format 5.* Upgrade"),
         (HEADER + '{"page":"a","added":"2024-01-01"}\n', "ends too early"),
         (HEADER + '{"page":"a","add\n' + END, "line 2: the ledger is damaged"),
         (HEADER + '{"page":"a","added":"<x>"}\n' + END, "line 2: .* is not a date"),

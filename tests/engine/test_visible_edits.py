@@ -17,12 +17,21 @@ def notebook(text, count):
 
 UNSEEN = {
     "wrapped.md": ("Some words here.", "Some\n  words\r\nhere.\n\n"),
-    "comment.md": ("Text", "Text\n\n<!-- Use `tea`\n\nlater. -->\n\n{# or not #}"),
+    "comment.md": ("Text", "Text\n\n<!-- Use `tea`\n\nlater. -->"),
     "emphasis.md": ("Tea\n===\n\n* a *b* c-d", "# Tea\n\n- a __b__ `c-d`"),
     "table.md": ("a|b\n-|-\n1|2", "| a | b |\n|:--|---|\n| 1 | 2 |"),
-    "fence.md": ("```\nx = 'a'\n```", "~~~python hl_lines='1'\nx='a'\n~~~"),
-    "indent.md": ("```\nif a:\n  b\n```", "```\nif a:\n    b\n```"),
-    "attributes.md": ('<div class="a">Tea</div>', '<p class="b">Tea</p>{ .wide #top }'),
+    "fence.md": ("```\nx = 'a'\n```", "~~~python hl_lines='1'\nx = 'a'  \n~~~"),
+    "anchor.md": ('See <a href="/tea/">green tea</a>.', "See [green tea](/tea/)."),
+    "reference.md": ('See <a href="/tea/">tea</a>.', "See [tea][pot].\n\n[pot]: /tea/"),
+    "script.md": ("Text\n\n<script src='//a.example/w.js'></script>\n\nMore", "Text\n\nMore"),
+    "class.mdx": (
+        '<Box class="a"><p class="b">Tea</p></Box>',
+        '<Box className="a"><p>Tea</p></Box>',
+    ),
+    "numbers.md": ("1. Boil\n1. Pour", "1. Boil\n2. Pour"),
+    "note.md": ("!!! note\n\n    Some words here.", "!!! note\n\n    Some\n    words here."),
+    "link.rst": ("See `tea <https://a.example>`_.", "See\ntea_.\n\n.. _tea: https://a.example"),
+    "attributes.md": ('<div class="a">Tea</div>', "Tea\n{ .wide #top }"),
     "link.md": ("[Tea](./tea.md/#green)", "[Tea](tea/index.md#green)"),
     "tags.md": ("---\ntitle: Tea\n---\nText", "---\ntags:\n- a\ntitle: 'Tea'\n---\nText"),
     "heading.md": ("# Tea\n\nText", "---\ntitle: Tea\n---\n# Tea\n\nText"),
@@ -36,10 +45,28 @@ UNSEEN = {
         "<nav>A</nav><main><p>Tea</p></main><script src=1.js></script>",
         "<nav>B</nav>\n<main><div class=a>Tea</div></main><script src=2.js></script>",
     ),
-    "named.rs": ("fn a() {}", "fn a()\n{\n}"),
+    "named.rs": ("fn a() {}\nfn b() {}", "fn a() {} \n\nfn b() {}\n"),
 }
 SEEN = {
     "word.md": ("Green tea", "Black tea"),
+    "comma.md": ("Eat, Grandma", "Eat Grandma"),
+    "space.md": ("Run `pip install-U`", "Run `pip install -U`"),
+    "fenced-space.md": ("```\npip install-U\n```", "```\npip install -U\n```"),
+    "in-a-list.md": ("- Run:\n\n        rm build/*", "- Run:\n\n        rm build/"),
+    "wrapped-number.md": ("Wait for\n30. Then pour.", "Wait for\n60. Then pour."),
+    "brackets.md": ("It is (a+b)*c", "It is a+(b*c)"),
+    "suffix.md": ("[Tea](tea)", "[Tea](tea.md)"),
+    "option.md": ("```python\nx\n```", "```python show_lines='1'\nx\n```"),
+    "tab.md": (
+        "=== 'A'\n\n    ```\n    a:\n    b:\n    ```",
+        "=== 'A'\n\n    ```\n    a:\n      b:\n    ```",
+    ),
+    "include.md": ('Text\n{% include "a" %}', 'Text\n{% include "b" %}'),
+    "component.mdx": ('<Card title="Tea" />', '<Card title="Cake" />'),
+    "shortcode.md": ('{{<figure src="a.png">}}', '{{<figure src="b.png">}}'),
+    "directive.md": ("<!-- md:version 1 -->", "<!-- md:version 2 -->"),
+    "landing.md": tuple(f"---\ntemplate: home.html\nhero: {word}\n---\nText" for word in "AB"),
+    "nested.yml": ("a:\nb: 1", "a:\n  b: 1"),
     "case.md": ("Github", "GitHub"),
     "joined.md": ("set up", "setup"),
     "removed.md": ("One.\n\nTwo.\n\nThree.", "One.\n\nThree."),
@@ -139,6 +166,17 @@ SHOWN = {
     "short.py": (MODULE, "Pours.", "Spills.", api(pour="Spills.")),
     "parameter.py": (MODULE, "cups=2", "", api("")),
     "keyword.py": (MODULE, "(cups", "(*, cups", api("*, cups=2")),
+    "first-line.py": (
+        MODULE.replace("Pours.", "Pours [tea](https://example.net/tea)."),
+        "net/tea",
+        "net/cha",
+        api(pour='Pours <a href="https://example.net/cha">tea</a>.'),
+    ),
+    "trimmed.md": (GUIDE, "Then pour it.", "Then pour", guide(rest="<p>Then pour")),
+    "comma.md": (GUIDE, "Then pour", "Then, pour", guide(rest="<p>Then, pour it.")),
+    "brackets.py": (CODE, "price * count", "(price * count)", "<pre>total = (price * count)</pre>"),
+    "nested.yml": (DATA, "- lemon", "  - lemon", "<pre>- mint\n  - lemon</pre>"),
+    "no-metadata.md": ("Date: 5 May\n\nTea", "5", "6", "Date: 6 May Tea"),
     "undocumented.py": (MODULE, '"""Pours."""', "pass", api(pour="")),
     "image.md": ("Unshown\n\nA ![pot](a.png) of tea", "a.png", "b.png", "A <img src=b.png> of tea"),
     "alone.md": ("Unshown\n\nTea\n\n![pot](a.png)", "a.png", "b.png", "Tea <img src=b.png>"),
@@ -155,13 +193,19 @@ SHOWN = {
 }
 
 
-@pytest.fixture(scope="module")
-def found(tmp_path_factory):
+# A scan takes Markdown for CommonMark, which has neither.
+ONLY_PYTHON_MARKDOWN = ("unseen/attributes.md", "unseen/note.md")
+
+
+@pytest.fixture(scope="module", params=["Python-Markdown", "CommonMark"])
+def found(tmp_path_factory, request):
     folder, rows, versions = tmp_path_factory.mktemp("edits"), [], {"page.md": ("Own",) * 2}
     for kind, cases in {"unseen": UNSEEN, "seen": SEEN}.items():
         for name, texts in cases.items():
             versions[path := f"{kind}/{name}"] = texts
-            rows.append(Entry(f"/{path}", source_path=str(folder / path)))
+            is_scanned = request.param == "CommonMark" and path not in ONLY_PYTHON_MARKDOWN
+            built = str(folder / "built") if is_scanned else None
+            rows.append(Entry(f"/{path}", source_path=str(folder / path), built_path=built))
     for kind, cases in {"unshown": UNSHOWN, "shown": SHOWN}.items():
         for name, (text, old, new, article) in cases.items():
             versions[path := f"{kind}/{name}"] = text, text.replace(old, new)

@@ -13,7 +13,7 @@ from types import SimpleNamespace
 import pytest
 from zlib_ng import zlib_ng
 
-from sitemapng import Problems, SitemapError, hosts
+from sitemapng import SitemapError, hosts
 from sitemapng.dates.history import fetch_folder, repository
 from sitemapng.dates.history.git import Git
 from sitemapng.dates.sources.search import TextSearch
@@ -28,7 +28,9 @@ def backslashes(monkeypatch):
 
 def publish(folder, pages):
     config = hosts.read_options({"files": ["*.pdf"], "exclude": ["/hr/"]}, folder)
-    hosts.publish(config, hosts.Host(name="test", folder=folder, url=BASE, pages=pages), Problems())
+    hosts.Build(config, folder).publish(
+        hosts.Host(name="test", folder=folder, url=BASE, pages=pages)
+    )
     return urls(folder / "sitemap.xml")
 
 
@@ -68,7 +70,7 @@ def test_a_path_becomes_the_name_that_git_has_and_back(monkeypatch, backslashes,
     checkout = SimpleNamespace(files=lambda: ["docs/guide/a.md"])
     search = TextSearch(SimpleNamespace(root=root, checkout=checkout), root, [], str.split)
     monkeypatch.setattr("filecmp.cmp", lambda one, other, shallow: True)
-    assert search.original_of("guide/a.md", "built") == path
+    assert search.original_of("built/guide/a.md") == path
 
 
 def test_git_may_have_a_name_that_is_not_utf_8(tmp_path, monkeypatch):

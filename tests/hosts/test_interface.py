@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from sitemapng import Problems, hosts
+from sitemapng import hosts
 from support import BASE, ROOT, commit, dates, run, write_files
 
 PAGE = (ROOT / "docs/hosts.md").read_text()
@@ -29,7 +29,7 @@ def test_the_page_names_all_that_is_public(tmp_path):
         return []
 
     host = hosts.Host(name="test", folder=tmp_path, url=BASE, pages=pages)
-    hosts.publish(hosts.read_options({}, tmp_path), host, Problems())
+    build.publish(host)
     assert documented("BuiltFolder") == members
 
 
@@ -68,25 +68,27 @@ def test_the_example_is_a_whole_plugin(tmp_path):
     assert "Did you mean 'exclude'?" in run(sys.executable, "tiny.py", cwd=tmp_path, expect=1).log
 
 
-def test_the_parts_of_a_build_work_alone_and_take_paths(tmp_path):
+@pytest.mark.parametrize("options", [{}, {"ledger": "ledger.jsonl"}], ids=["git", "ledger"])
+def test_a_build_takes_paths_and_knows_its_dates_after_publishing(tmp_path, options):
     commit(tmp_path, "2024-01-01T10:00:00Z", {"a.txt": "A", "part.txt": "One", "b.pdf": "%PDF"})
     commit(tmp_path, "2024-02-01T10:00:00Z", {"part.txt": "Two"})
     write_files(tmp_path / "out", {"a.html": "<p>A Two", "b.pdf": "%PDF"})
-    config = hosts.read_options({"files": "*.pdf"}, tmp_path)
-    head_start, watcher = hosts.HeadStart(config, tmp_path), hosts.SourceWatcher(config)
-    head_start.expect([tmp_path / "a.txt"])
-    watcher.start()
+    build = hosts.Build(hosts.read_options({"files": "*.pdf"} | options, tmp_path), tmp_path)
+    build.expect([tmp_path / "a.txt"])
+    build.start_page()
     (tmp_path / "part.txt").read_text()
-    watcher.stop("a", tmp_path / "a.txt")
+    build.finish_page("a", tmp_path / "a.txt")
+    build.finish_pages()
 
     def pages(folder):
-        includes = map(Path, watcher.includes()["a"])
+        includes = map(Path, build.includes["a"])
         yield folder.page("a.html", source_path=tmp_path / "a.txt", includes=includes)
         yield from folder.files({"b.pdf": tmp_path / "b.pdf"})
 
     out = str(tmp_path / "out")
-    host = hosts.Host(name="test", folder=out, url=BASE, pages=pages, head_start=head_start)
-    hosts.publish(config, host, Problems())
+    host = hosts.Host(name="test", folder=out, url=BASE, pages=pages)
+    build.publish(host)
+    assert build.lastmods(host) == {"a.html": "2024-02-01T10:00:00Z"}
     assert dates(tmp_path / "out/sitemap.xml") == {
         f"{BASE}a.html": "2024-02-01T10:00:00Z",
         f"{BASE}b.pdf": "2024-01-01T10:00:00Z",

@@ -114,7 +114,7 @@ def test_the_first_build_after_the_upgrade_moves_only_what_it_must(tmp_path):
     before = added()
     assert mkdocs_dates(tmp_path) == AFTER_THE_UPGRADE
     migrated = (tmp_path / "ledger.jsonl").read_text()
-    assert migrated.startswith('{"format":"sitemapng-ledger","version":3}\n')
+    assert migrated.startswith('{"format":"sitemapng-ledger","version":4}\n')
     assert added() == before
     assert mkdocs_dates(tmp_path) == AFTER_THE_UPGRADE
     assert (tmp_path / "ledger.jsonl").read_text() == migrated
@@ -183,28 +183,64 @@ def test_a_commit_beats_the_clock_though_the_job_has_edited_another_file(tmp_pat
     assert mkdocs_dates(tmp_path) == {"": JANUARY, "snippet": FEBRUARY, "hooked": MARCH}
 
 
-def test_a_date_that_the_author_states_later_stands(tmp_path):
-    commit(
-        pelican_site(tmp_path, {"a.md": article("a", "2023-01-01")}, SITEMAPNG=LEDGER),
-        JANUARY,
-        IGNORE,
+def test_only_a_pin_takes_a_date_back_and_holds_it(tmp_path):
+    def edited(day, text, **metadata):
+        commit(
+            tmp_path, day, IGNORE | {"content/a.md": article("a", "2023-01-01", text, **metadata)}
+        )
+        return pelican_dates(tmp_path)["a"]
+
+    pelican_site(tmp_path, {}, SITEMAPNG=LEDGER)
+    assert edited(JANUARY, "One", Modified="2023-02-01") == "2023-02-01"
+    assert edited(FEBRUARY, "Two", Modified="2023-02-01") == FEBRUARY
+    assert edited(MARCH, "Two", Modified="2023-03-01") == FEBRUARY
+    pin = {"Sitemap": '{"lastmod": "2023-04-01"}'}
+    assert edited(APRIL, "Two", **pin) == "2023-04-01"
+    assert edited(MAY, "Three", **pin) == "2023-04-01"
+
+
+def blog_of_release_0_3(folder):
+    """pelican-ledger-format-3.jsonl is what release 0.3.0 wrote for it."""
+
+    def posts(text):
+        made = {str(n): article(n, "2023-01-01", text, Summary="Tea") for n in range(11)}
+        made["stated"] = article("stated", "2023-01-01", text, Modified="2023-02-01")
+        return {f"content/{name}.md": text for name, text in made.items()}
+
+    commit(pelican_site(folder, {}, SITEMAPNG=LEDGER), JANUARY, IGNORE | posts("Set up"))
+    commit(folder, FEBRUARY, posts("Now set up"))
+
+
+def test_format_3_keeps_its_dates_and_a_space_then_moves_one(tmp_path):
+    blog_of_release_0_3(tmp_path)
+    shutil.copy(
+        Path(__file__).with_name("pelican-ledger-format-3.jsonl"), tmp_path / "ledger.jsonl"
     )
-    commit(tmp_path, FEBRUARY, {"content/a.md": article("a", "2023-01-01", "Typo fixed.")})
-    assert pelican_dates(tmp_path)["a"] == FEBRUARY
-    stated = article("a", "2023-01-01", "Typo fixed.", Modified="2023-02-01")
-    commit(tmp_path, MARCH, {"content/a.md": stated})
-    assert pelican_dates(tmp_path)["a"] == "2023-02-01"
+    stored = dict.fromkeys(map(str, range(11)), "2023-01-01")
+    stored |= {"stated": "2023-02-01", "": "2023-02-01"}
+    assert pelican_dates(tmp_path) == stored
+    assert '"version":4' in (tmp_path / "ledger.jsonl").read_text()
+    commit(tmp_path, MARCH, {"content/0.md": article(0, "2023-01-01", "Now setup", Summary="Tea")})
+    assert pelican_dates(tmp_path) == stored | {"0": MARCH, "": MARCH}
 
 
-def test_an_edit_that_the_ledger_sees_moves_a_post_past_its_stated_date(tmp_path):
-    def post(text):
-        return {"content/a.md": article("a", "2023-01-01", text, Modified="2023-02-01")}
-
-    commit(pelican_site(tmp_path, {}, SITEMAPNG=LEDGER), JANUARY, IGNORE | post("One"))
-    commit(tmp_path, FEBRUARY, post("Two"))
-    assert pelican_dates(tmp_path)["a"] == "2023-02-01"
-    commit(tmp_path, MARCH, post("Three"))
-    assert pelican_dates(tmp_path)["a"] == MARCH
+@pytest.mark.parametrize("has_older_ledger", [False, True])
+def test_a_guess_for_want_of_old_files_is_told_and_later_corrected(tmp_path, has_older_ledger):
+    origin = mkdocs_site(tmp_path / "origin", {"index.md": "One"}, LEDGER)
+    commit(origin, JANUARY, IGNORE)
+    mkdocs(origin)
+    commit(origin, FEBRUARY, {"docs/index.md": "Some words"})
+    commit(origin, MARCH, {"docs/index.md": "Some\nwords"})
+    checkout = clone(origin, tmp_path / "clone", "--filter=blob:none")
+    if has_older_ledger:
+        shutil.copy(origin / "ledger.jsonl", checkout)
+    for _ in range(2):
+        assert "even if no reader could see it" in mkdocs(checkout).log
+        assert dates(checkout / "site/sitemap.xml") == {BASE: MARCH}
+    mkdocs_site(checkout, {}, LEDGER | {"require_dates": True})
+    assert "require_dates is set, and the last commit dates" in mkdocs(checkout, expect=1).log
+    assert mkdocs_dates(checkout, env=IN_CI) == {"": FEBRUARY}
+    assert "even if no reader" not in mkdocs(checkout).log
 
 
 class Deployments:
@@ -345,6 +381,6 @@ def test_format_2_is_upgraded_and_line_numbers_then_move_no_date(tmp_path, histo
     else:
         shutil.rmtree(tmp_path / ".git")
     assert mkdocs_dates(tmp_path) == stored
-    assert '"version":3' in (tmp_path / "ledger.jsonl").read_text()
+    assert '"version":4' in (tmp_path / "ledger.jsonl").read_text()
     commit(tmp_path, APRIL, modules("#\n" * 9, tea="Boils."))
     assert mkdocs_dates(tmp_path) == stored | {"tea": APRIL}

@@ -201,7 +201,7 @@ def test_posts_and_their_listings(tmp_path):
     assert built_dates(tmp_path) == {
         "blog/added/": "2023-01-01",
         "blog/edited/": FEBRUARY,
-        "blog/updated/": "2023-02-01",
+        "blog/updated/": FEBRUARY,
         "blog/lastmod/": "2023-01-01",
         "blog/archive/2023/": FEBRUARY,
         "blog/": MARCH,
@@ -313,14 +313,36 @@ def test_sources_that_cannot_be_watched_are_found_by_their_text(tmp_path):
     assert found == {"": MARCH, "a-first/": JANUARY, "usage/": FEBRUARY}
 
 
-def test_other_tools_keys_state_a_date_if_they_hold_one(tmp_path):
+@pytest.mark.parametrize("show_dates", [False, True])
+def test_a_stated_date_gives_way_to_a_later_edit_and_a_pinned_one_does_not(tmp_path, show_dates):
     day = date(2020, 2, 2)
-    keys = [{"lastmod": day}, {"updated": "2020-02-02"}, {"last_modified_at": day}]
-    keys += [{"date": {"updated": day}}, {"updated": date(2021, 1, 1), "sitemap": {"lastmod": day}}]
-    pages = {f"{at}.md": front_matter(**own) for at, own in enumerate(keys)}
-    pages["index.md"] = front_matter(updated=True, lastmod="weekly", date=day)
-    commit(mkdocs_site(tmp_path, pages), JANUARY, IGNORE)
-    assert built_dates(tmp_path) == {f"{at}/": str(day) for at in range(len(keys))} | {"": JANUARY}
+    names = ("lastmod", "modified", "last_modified_at", "last_updated", "date_updated")
+    keys = [{name: day} for name in (*names, "revision_date")]
+    keys += [{"updated": "2020-02-02"}, {"date": {"updated": day}}, {"last_update": {"date": day}}]
+    pinned = {"updated": date(2021, 1, 1), "sitemap": {"lastmod": day}}
+
+    def pages(kind, text):
+        return {f"docs/{kind}{n}.md": front_matter(text, **own) for n, own in enumerate(keys)}
+
+    hook = "def on_page_markdown(markdown, page, **_): page.meta['revision_date'] = '2024-05-05'"
+    index = {"index.md": front_matter(updated=True, lastmod="weekly", date=day)}
+    mkdocs_site(tmp_path, index, {"show_dates": show_dates}, hooks=["hook.py"])
+    first = pages("same", "One") | pages("edited", "One") | {"hook.py": hook}
+    commit(tmp_path, JANUARY, IGNORE | first | {"docs/pin.md": front_matter("One", **pinned)})
+    edits = pages("edited", "Two") | {"docs/pin.md": front_matter("Two", **pinned)}
+    commit(tmp_path, FEBRUARY, edits)
+    assert built_dates(tmp_path) == {
+        **{f"same{n}/": str(day) for n in range(len(keys))},
+        **{f"edited{n}/": FEBRUARY for n in range(len(keys))},
+        "pin/": str(day),
+        "": JANUARY,
+    }
+
+
+def test_a_dirty_build_says_that_its_dates_can_be_too_old(tmp_path):
+    commit(mkdocs_site(tmp_path, {"index.md": "Home"}), JANUARY, IGNORE)
+    assert "too old" not in mkdocs(tmp_path).log
+    assert "dates can be too old" in mkdocs(tmp_path, "build", "--dirty").log
 
 
 @pytest.mark.parametrize("options", [{}, {"ledger": "ledger.jsonl"}], ids=["git", "ledger"])

@@ -25,7 +25,7 @@ def posts(names, body="Text.", **metadata):
 
 
 @pytest.mark.parametrize("options", [{}, {"ledger": "../ledger.jsonl"}], ids=["git", "new ledger"])
-def test_a_creation_date_gives_way_to_an_edit_of_at_most_ten_pages(tmp_path, options):
+def test_a_creation_date_gives_way_to_any_later_edit(tmp_path, options):
     site = pelican_site(tmp_path / "site", {"images/logo.png": "PNG"}, SITEMAPNG=options)
     ten, swept = [f"ten-{n}" for n in range(10)], [f"swept-{n}" for n in range(10)]
     others = ["added", "moved", "reformatted"]
@@ -42,11 +42,60 @@ def test_a_creation_date_gives_way_to_an_edit_of_at_most_ten_pages(tmp_path, opt
     commit(site, MAY, {".git-blame-ignore-revs": git(site, "rev-parse", "HEAD")})
     assert built_dates(site) == {
         **dict.fromkeys(ten, FEBRUARY),
-        **dict.fromkeys([*swept, *others, "late"], CREATED),
-        "modified": "2023-02-01",
+        **dict.fromkeys([*swept, ten[0]], MARCH),
+        **dict.fromkeys([*others, "late"], CREATED),
+        "modified": APRIL,
         "scheduled": "2024-06-01",
         "": "2024-06-01",
     }
+    sweep = git(site, "rev-parse", "HEAD~3").strip()
+    advice = "one commit dates 11 of 27 pages. If it changed nothing that matters to readers"
+    assert f"{advice}, add {sweep} to .git-blame-ignore-revs" in pelican(site).log
+    if not options:
+        commit(site, MAY, {".git-blame-ignore-revs": sweep})
+        assert built_dates(site)[swept[0]] == CREATED
+
+
+def test_a_link_to_the_same_file_in_another_spelling_is_no_edit(tmp_path):
+    def linking(*links):
+        texts = (f"[Tea]({link})" for link in links)
+        return {f"content/x/{n}.md": article(n, CREATED, text) for n, text in enumerate(texts)}
+
+    pelican_site(tmp_path, {"images/a.png": "PNG"})
+    old = linking(
+        "{filename}/a.md", "|filename|/a.md", "{filename}/images/a.png", "{filename}/a.md"
+    )
+    commit(tmp_path, JANUARY, IGNORE | posts("ab") | old)
+    new = ("{filename}../a.md", "{filename}/a.md", "{static}/images/a.png", "{filename}/b.md")
+    commit(tmp_path, FEBRUARY, linking(*new))
+    found = built_dates(tmp_path)
+    assert [found[str(n)] for n in range(4)] == [CREATED, CREATED, CREATED, FEBRUARY]
+
+
+def test_no_directive_of_the_site_runs_on_old_text(tmp_path):
+    plugin = """
+        from pathlib import Path
+        from docutils.parsers.rst import Directive, directives
+
+        class Note(Directive):
+            has_content = True
+
+            def run(self):
+                Path(f"ran-{self.content[0]}").touch()
+                return []
+
+        def register():
+            directives.register_directive("note", Note)
+    """
+
+    def post(text):
+        return {"content/a.rst": f"a\n#\n\n:date: {CREATED}\n\n.. note::\n\n   {text}\n"}
+
+    pelican_site(tmp_path, {}, PLUGINS=["pelican_sitemapng", "own"], PLUGIN_PATHS=["."])
+    commit(tmp_path, JANUARY, IGNORE | post("old") | {"own.py": plugin})
+    commit(tmp_path, FEBRUARY, post("new"))
+    assert built_dates(tmp_path)["a"] == FEBRUARY
+    assert [path.name for path in tmp_path.glob("ran-*")] == ["ran-new"]
 
 
 def test_rest_includes_and_named_sources_count(tmp_path):
@@ -137,7 +186,7 @@ def test_templates_get_the_date_of_the_sitemap(tmp_path):
         return {
             "content/tagged.md": article("tagged", "2023-01-01", Tags=tags),
             "content/edited.md": article("edited", "2023-01-01", text),
-            "content/stated.md": article("stated", "2023-01-01", text, Lastmod="2023-02-01 12:00"),
+            "content/stated.md": article("stated", "2023-01-01", Lastmod="2023-02-01 12:00"),
             "content/pages/about.md": article("about", None),
             "templates/contact.html": f"<p>{text}</p>",
         }

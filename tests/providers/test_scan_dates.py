@@ -79,7 +79,7 @@ def test_sources_are_found_by_path_and_by_text_at_depth_one(tmp_path):
 
 
 @pytest.mark.parametrize("false", ["today", "now", "the oldest commit of the clone"])
-def test_a_stated_date_wins_unless_it_is_the_checkouts(tmp_path, false):
+def test_the_source_and_git_decide_and_the_checkouts_date_never_counts(tmp_path, false):
     now = datetime.now(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
     date = {"today": now[:10], "now": now}.get(false, MARCH)
     sources = {"about.md": "About us", "old.md": "Old post", ".gitignore": "site/"}
@@ -90,7 +90,11 @@ def test_a_stated_date_wins_unless_it_is_the_checkouts(tmp_path, false):
     texts = {"about": "About us", "tags": "Tea", "old": "Old post", "new": "New post"}
     built = {f"{name}/index.html": page(text) for name, text in texts.items()}
     write_files(checkout / "site", built | {"sitemap.xml": listing(stated)})
-    assert scanned(checkout, env=IN_CI)[0] == stated | {"about/": JANUARY, "tags/": None}
+    assert scanned(checkout, env=IN_CI)[0] == stated | {
+        "about/": JANUARY,
+        "old/": JANUARY,
+        "tags/": None,
+    }
 
 
 def test_a_committed_build_is_dated_by_its_text(tmp_path):
@@ -136,3 +140,74 @@ def test_a_list_of_posts_is_as_new_as_the_newest(tmp_path):
     write_files(tmp_path / "site", built)
     found = scanned(tmp_path)[0]
     assert (found[""], found["guide.html"]) == (MARCH, JANUARY)
+
+
+def test_a_post_that_repeats_its_day_of_publication_follows_its_source(tmp_path):
+    sources = {
+        "same": "---\ndate: 2023-05-01\n---\n",
+        "edited": "---\ndate: 2023-05-01\nlastmod: 2023-06-01\n---\n",
+        "toml": "+++\ndate = 2023-05-01T00:00:00Z\n+++\n",
+        "other-key": "---\nwritten: May 1, 2023\nevent: 2023-12-24\n---\n",
+        "2023-05-01-named": "",
+        "pinned": "---\ndate: 2023-05-01\nsitemap:\n  lastmod: 2023-07-01\n---\n",
+    }
+
+    def posts(text, *names):
+        return {f"content/{name}.md": f"{sources[name]}{text} {name}" for name in names}
+
+    commit(tmp_path, JANUARY, posts("Green tea", *sources))
+    commit(tmp_path, FEBRUARY, posts("Green tea!", "edited", "pinned"))
+    head = '<meta property="article:modified_time" content="2023-05-01T00:00:00Z">'
+    built = {f"{n.removeprefix('2023-05-01-')}/": page(f"Green tea {n}", head) for n in sources}
+    built["tags/tea/"] = page('<a href="/same/">Same</a> <a href="/edited/">Edited</a>')
+    stated = dict.fromkeys(built, "2023-05-01T00:00:00Z") | {"same/": "2023-05-01T00:00:01Z"}
+    files = {f"{path}index.html": html for path, html in built.items()}
+    write_files(tmp_path / "site", files | {"sitemap.xml": listing(stated)})
+    expected = dict.fromkeys(("same/", "other-key/", "named/"), "2023-05-01")
+    expected |= {"toml/": "2023-05-01T00:00:00Z", "pinned/": "2023-07-01"}
+    for _ in range(2):
+        assert scanned(tmp_path)[0] == expected | {"edited/": FEBRUARY, "tags/tea/": FEBRUARY}
+
+
+def test_the_day_of_the_build_is_no_date_for_a_page_without_a_source(tmp_path):
+    commit(tmp_path, JANUARY, {"about.md": "---\ndate: 2023-05-01\n---\nAbout us"})
+    stated = {"about/": "2023-05-01", "tags/": datetime.now(UTC).date(), "shop/": "2023-06-01"}
+    built = {f"{path}index.html": page(f"{path} us") for path in stated}
+    write_files(tmp_path / "site", built | {"sitemap.xml": listing(stated)})
+    assert scanned(tmp_path)[0] == stated | {"tags/": None}
+
+
+def test_links_to_the_next_and_to_recent_posts_make_no_listing(tmp_path):
+    links = '<a href="/posts/one/">Green</a> <a href="/posts/two/">Black</a>'
+    sources = {"about.md": "About us", "posts/_index.md": "All posts", "archive.md": "---\n---"}
+    for name, day in {"one": FEBRUARY, "two": MARCH}.items():
+        sources[f"posts/{name}.md"] = f"---\ndate: {day}\n---\nPost {name}"
+    commit(tmp_path, JANUARY, sources)
+    texts = {"about": "About us", "posts": "All posts", "archive": ""}
+    texts |= {"posts/one": "Post one", "posts/two": "Post two"}
+    write_files(tmp_path / "site", {f"{n}/index.html": page(t + links) for n, t in texts.items()})
+    expected = {"about/": JANUARY, "posts/one/": FEBRUARY}
+    assert scanned(tmp_path)[0] == expected | dict.fromkeys(
+        ("posts/", "archive/", "posts/two/"), MARCH
+    )
+
+
+def test_of_two_files_that_share_a_passage_the_one_in_the_pages_language_counts(tmp_path):
+    english = {"docs/en/guide.md": HELP, "parts/en/news.txt": NEWS, "docs/en/news.md": "All news"}
+    commit(tmp_path, JANUARY, english)
+    commit(tmp_path, MARCH, {name.replace("/en/", "/bn/"): text for name, text in english.items()})
+    built = {"guide": page(HELP), "news": page(f"All news {NEWS}")}
+    files = {f"{name}.html": f"<html lang=en>{html}" for name, html in built.items()}
+    files |= {f"bn/{name}.html": f"<html lang=bn>{html}" for name, html in built.items()}
+    write_files(tmp_path / "site", files | {f"{n}.html": page("Other") for n in range(4)})
+    found = scanned(tmp_path)[0]
+    assert [found[name] for name in files] == [JANUARY, JANUARY, MARCH, MARCH]
+
+
+def test_dump_writes_a_report_on_request(tmp_path):
+    commit(tmp_path, JANUARY, {"about.md": "About us"})
+    write_files(tmp_path / "site", {"about.html": page("About us")})
+    command = ("dump", "site", "--from", "site", "--base-url", BASE, "--report")
+    assert "would be published" in sitemapng(*command, "site/r.html", cwd=tmp_path, expect=1).log
+    sitemapng(*command, "why.html", cwd=tmp_path)
+    assert "changed about.md" in (tmp_path / "why.html").read_text()

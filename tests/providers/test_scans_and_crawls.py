@@ -170,7 +170,7 @@ def test_a_scan_parses_a_body_only_if_the_run_needs_it(tmp_path, monkeypatch):
     assert [b"Words" in data for data in parsed] == [False]
     dump(tmp_path, providers=SCAN, writers={"rows": {"type": "jsonl"}}, output="rows")
     (rows,) = snapshot(tmp_path / "rows").values()
-    assert len(json.loads(rows)["content_hash"]) == 24
+    assert len(json.loads(rows)["content_hash"]) == 33
 
 
 def canonical(path):

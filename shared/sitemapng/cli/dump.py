@@ -58,6 +58,15 @@ _max_removed_option = click.option(
         "[default: 50%]"
     ),
 )
+_report_option = click.option(
+    "--report",
+    metavar="FILE",
+    type=click.Path(dir_okay=False),
+    callback=lambda context, flag, value: (
+        _not_empty(context, flag, value) and Path(value).absolute()
+    ),
+    help="Write a page that says why each URL is listed or not, and where its date came from.",
+)
 _from_option = click.option(
     "--from",
     "sources",
@@ -78,6 +87,7 @@ _from_option = click.option(
 @_sitemap_base_url_option
 @_gzip_option
 @_max_removed_option
+@_report_option
 @_from_option
 @exclude_option
 @click.option(
@@ -140,6 +150,7 @@ def run(config_path: Path | None, sources: tuple[str, ...], **overrides: Any) ->
 @_sitemap_base_url_option
 @_gzip_option
 @_max_removed_option
+@_report_option
 def export(folder: str | None, config_path: Path | None, **overrides: Any) -> None:
     """Write the sitemaps from the entries that `run` stored."""
     from sitemapng.stored_runs import as_stored, stored_project, stored_run

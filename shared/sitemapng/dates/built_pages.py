@@ -1,98 +1,77 @@
-"""The dates that the pages of a scanned build state, checked against their sources."""
+"""In a scan, a page's source says what the page states. Its generator's word is not needed."""
 
 import os
 import re
-from contextlib import suppress
-from datetime import datetime
-from functools import cache
+from collections.abc import Iterable, Sequence
+from datetime import date
 
-from sitemapng.dates.edits.documents import front_matter_of
-from sitemapng.dates.history.checkouts import GitHistory
-from sitemapng.dates.history.git import GitError
-from sitemapng.dates.history.repository import Repository
-from sitemapng.dates.last_edits import PageHistory
-from sitemapng.dates.listings import follow_newest
+from sitemapng.dates.edits.documents import DOCUMENT_SUFFIXES, shown_words
+from sitemapng.dates.sources.page import Page
 from sitemapng.dates.sources.search import read_text
 from sitemapng.model.dates import Clock, from_timestamp, to_timestamp
 from sitemapng.model.entry import Entry
 from sitemapng.model.spellings import page_of
 from sitemapng.model.urls import link_from
 from sitemapng.pages.metadata import MODIFIED_KEYS
+from sitemapng.pages.source_metadata import split_metadata
 
-# A checkout or a build writes its files within this time of each other.
-_SECONDS_OF_A_JOB = 600
-_FEWEST_POSTS = 2
-_ANY_DATE = re.compile(r"^\s*\w*(date|lastmod|modified)\w*\s*[:=].*\d", re.I | re.M)
-_MODIFIED = re.compile(rf"""^\s*(?:{"|".join(MODIFIED_KEYS)})\s*[:=][ "']*([^"'#\n]+)""", re.M)
-_DATE_IN_NAME = re.compile(r"\d{4}-\d\d-\d\d")
+_DATE_KEYS = (*MODIFIED_KEYS, "date", "date.created", "pubdate", "publishdate", "updateddate")
+_DAY_IN_PATH = re.compile(r"(?<!\d)\d{4}([-/])\d\d\1\d\d(?!\d)")
+_LOOP = re.compile(r"\{%-?\s*for\b")
+_YEAR = re.compile(r"\d{4}")
+# A generator may have read a date in another time zone.
+_SECONDS_OF_A_DAY = 86_400
 
 
-def check_stated_dates(
-    entries: list[Entry], pages: PageHistory, history: GitHistory, clock: Clock
-) -> None:
-    """Drop the dates that a generator took from its clock or from the checkout.
+def take_dates_from_sources(pages: Iterable[Page], clock: Clock) -> None:
+    built = [page for page in pages if page.entry.built_path and not page.entry.is_pinned]
+    # The dates that the generator took from its clock, from the checkout or from git.
+    made_up = set()
+    for page in built:
+        if page.own_path:
+            given = page.entry.lastmod
+            _state(page, page.sources[0].file.name if page.sources else "", clock)
+            made_up |= {given} if not _is_near(page.entry.lastmod, given) else set()
+    has_sources = any(page.own_path for page in built)
+    for entry in (page.entry for page in built if has_sources and not page.own_path):
+        if entry.lastmod in made_up or entry.lastmod in _days_of_build(entry.built_path or ""):
+            entry.lastmod = entry.stated = entry.dated_by = None
 
-    Such a date is false if a page's source does not state it, and then it is false on all pages.
-    """
-    moments = cache(_moments_of)
-    suspects = [
-        entry
-        for entry in entries
-        if entry.lastmod
-        and (repository := history.readable_repository(path := entry.built_path or ""))
-        and os.path.isfile(path)
-        and _is_near(entry.lastmod, (*moments(repository), os.path.getmtime(path)))
+
+def listed_urls(entry: Entry, page: Page) -> Sequence[str]:
+    """What a listing shows. In a scan, these are its links, of which those to posts count."""
+    if entry.is_pinned or not page.borrowed_links:
+        return () if entry.is_pinned else entry.shows
+    urls = list(filter(None, (link_from(entry.url, link) for link in page.borrowed_links)))
+    if page.own_path and page.own_path.lower().endswith(DOCUMENT_SUFFIXES):
+        source = read_text(page.own_path) or ""
+        is_written_out = bool(shown_words(source)) and not _LOOP.search(source)
+    else:
+        is_written_out = bool(entry.stated and not entry.dated_by)
+    # In a post or a page of text, such links are the theme's, as to the next post.
+    return [
+        u for u in urls if not is_written_out or page_of(u).startswith(page_of(entry.url) + "/")
     ]
-    pages.read(suspects)
-    paths = [pages.page(entry).own_path for entry in suspects]
-    states = [path and _states_a_date(path) for path in paths]
-    false = {entry.lastmod for entry, own in zip(suspects, states, strict=True) if own is False}
-    for entry, own in zip(suspects, states, strict=True):
-        if entry.lastmod in false and not own:
-            entry.lastmod = entry.created = entry.dated_by = None
-    pages.read(unstated := [entry for entry in entries if not entry.states_its_date])
-    for entry in unstated:
-        front_matter = front_matter_of(read_text(pages.page(entry).own_path or "") or "")
-        if date := clock.newest_past(*map(str.strip, _MODIFIED.findall(front_matter))):
-            entry.lastmod, entry.created = max(date, entry.lastmod or ""), None
-    _date_listings(entries, pages)
 
 
-def _date_listings(entries: list[Entry], pages: PageHistory) -> None:
-    """A page that shows the titles of dated posts is as new as the newest of them."""
-    posts = {page_of(entry.url): entry for entry in entries if entry.lastmod}
-    for entry in [entry for entry in entries if posts and not entry.lastmod]:
-        page = pages.page(entry)
-        links = filter(None, (link_from(entry.url, link) for link in page.borrowed_links))
-        shown = [posts[key] for key in set(map(page_of, links)) if key in posts]
-        if len(shown) >= _FEWEST_POSTS:
-            commit = page.evidence.commit
-            follow_newest(entry, shown, commit.date if commit else None)
+def _state(page: Page, name: str, clock: Clock) -> None:
+    """A date under another key counts if the generator has used it, and one in the path last."""
+    entry, metadata = page.entry, split_metadata(read_text(page.own_path or "") or "")[0]
+    others = [text for text in metadata.values() if _YEAR.search(text)]
+    used = [text for text in others if _is_near(clock.newest_past(text), entry.lastmod)]
+    in_path = [day[0] for day in _DAY_IN_PATH.finditer(name)]
+    stated = clock.newest_past(*map(metadata.get, _DATE_KEYS), *used) or clock.newest_past(*in_path)
+    pinned = clock.newest_past(metadata.get("sitemap.lastmod"))
+    entry.lastmod, entry.stated, entry.dated_by = pinned or stated, None if pinned else stated, None
 
 
-def _moments_of(repository: Repository) -> list[float]:
-    """When it was checked out. In a shallow clone, the oldest commit seems to have added all."""
-    git, moments = repository.checkout, []
-    with suppress(GitError, OSError):
-        folder, is_shallow = git.run(
-            "rev-parse", "--git-dir", "--is-shallow-repository"
-        ).splitlines()
-        moments.append(os.path.getmtime(os.path.join(repository.root, folder, "HEAD")))
-        if is_shallow == "true":
-            moments += map(float, git.run("log", "--max-parents=0", "--format=%at %ct").split())
-    return moments
+def _is_near(one: str | None, other: str | None) -> bool:
+    return bool(one and other and abs(to_timestamp(one) - to_timestamp(other)) <= _SECONDS_OF_A_DAY)
 
 
-def _is_near(date: str, moments: tuple[float, ...]) -> bool:
-    at = to_timestamp(date)
-    day = date.removesuffix("T00:00:00Z")
-    return any(
-        abs(at - moment) <= _SECONDS_OF_A_JOB
-        or day in (from_timestamp(moment)[:10], datetime.fromtimestamp(moment).date().isoformat())
-        for moment in moments
-    )
-
-
-def _states_a_date(path: str) -> bool:
-    in_name = _DATE_IN_NAME.search(os.path.basename(path))
-    return bool(in_name or _ANY_DATE.search(front_matter_of(read_text(path) or "")))
+def _days_of_build(path: str) -> tuple[str, ...]:
+    if not os.path.isfile(path):
+        return ()
+    written = os.path.getmtime(path)
+    days = from_timestamp(written)[:10], date.fromtimestamp(written).isoformat()
+    return *days, *(f"{day}T00:00:00Z" for day in days)

@@ -5,22 +5,22 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from itertools import islice, repeat
-from posixpath import splitext
 
 from sitemapng.config import Config
-from sitemapng.dates.edits.documents import DOCUMENT_SUFFIXES, is_visible_edit
+from sitemapng.dates.built_pages import take_dates_from_sources
+from sitemapng.dates.edits.documents import Document
 from sitemapng.dates.edits.excerpts import Edit
 from sitemapng.dates.history import ci
 from sitemapng.dates.history.checkouts import Evidence, GitHistory, evidence_of
-from sitemapng.dates.history.git import Commit, GitError
+from sitemapng.dates.history.git import GitError
 from sitemapng.dates.history.repository import Repository
 from sitemapng.dates.history.versions import Change
-from sitemapng.dates.sources.finder import Page, Part, Source, SourceFinder, key_of
+from sitemapng.dates.sources.finder import SourceFinder
+from sitemapng.dates.sources.page import Page, Part, Source
 from sitemapng.dates.sources.search import as_text
+from sitemapng.model.dates import Clock
 from sitemapng.model.entry import Entry
 
-# A commit to more pages than this is a migration, and rarely a change to a post that matters.
-MAX_PAGES_OF_AN_EDIT = 10
 # How many changes of each page are compared in each round. Each round can cost a fetch.
 _ROUNDS = (1, 4, 16, 64, 256, 1024)
 _CHANGES_IN_MEMORY = 1_000
@@ -32,7 +32,7 @@ _NO_REPOSITORY = (
 _Step = tuple[Source, Change]
 
 
-class PageHistory:
+class LastEdits:
     """It remembers its answers, because a build can ask twice and must get the same."""
 
     def __init__(self, config: Config, history: GitHistory, built: Collection[str]) -> None:
@@ -43,14 +43,15 @@ class PageHistory:
         self._needs_git = config.require_dates or ci.is_running()
 
     def page(self, entry: Entry) -> Page:
-        return self._pages.get(key_of(entry)) or Page(entry)
+        return self._pages.get(_key_of(entry)) or Page(entry)
 
-    def read(self, entries: Iterable[Entry]) -> None:
+    def read(self, entries: Iterable[Entry], clock: Clock) -> None:
         """Find the sources and the date of many pages at once."""
         entries = (entry for entry in entries if entry.source_paths or entry.article)
-        new = {key: Page(entry) for entry in entries if (key := key_of(entry)) not in self._pages}
+        new = {key: Page(entry) for entry in entries if (key := _key_of(entry)) not in self._pages}
         self._pages |= new
         self._finder.find(list(new.values()))
+        take_dates_from_sources(new.values(), clock)
         walks = {}
         for page in new.values():
             if error := next((each.error for each in page.repositories if each.error), None):
@@ -73,11 +74,11 @@ class PageHistory:
             steps = [(page, *step) for page, walk in walks.items() for step in islice(walk, size)]
             for page in walks.keys() - {page for page, _, _ in steps}:
                 del walks[page]
-            present = {own: own.obtain(blobs) for own, blobs in _blobs(steps).items()}
+            present = {each: each.obtain(blobs) for each, blobs in _blobs(steps).items()}
             for start in range(0, len(steps), _CHANGES_IN_MEMORY):
-                own = [s for s in steps[start : start + _CHANGES_IN_MEMORY] if s[0] in walks]
-                versions = _Versions(own, present)
-                for page, source, change in own:
+                some = [s for s in steps[start : start + _CHANGES_IN_MEMORY] if s[0] in walks]
+                versions = _Versions(some, present)
+                for page, source, change in some:
                     if page in walks and (found := versions.evidence(page, source, change)):
                         page.evidence = found
                         del walks[page]
@@ -99,7 +100,7 @@ class _Versions:
 
     def evidence(self, page: Page, source: Source, change: Change) -> Evidence | None:
         """None if no reader of the page could see the change."""
-        if not _needs_contents(source, change):
+        if not _needs_contents(page, source, change):
             return evidence_of(source.repository, source.file, change)
         if not {change.old, change.new} <= self._contents.keys():
             doubt = source.repository.why_missing("lacks older versions of its files", "them")
@@ -116,19 +117,27 @@ class _Versions:
             has_word = not source.own_words.isdisjoint(edit.fresh_words)
             if not (has_value or has_word or edit.is_shown_on(page.text)):
                 return False
-        return is_visible_edit(old, new, source.file.name)
+        path = f"{source.path}.txt" if source.is_code else source.path
+        document = Document(path, source.is_own, is_python_markdown=not page.entry.built_path)
+        return document.is_visible_edit(source.shown_of(old), source.shown_of(new))
 
 
-def _needs_contents(source: Source, change: Change) -> bool:
-    return (
-        not change.is_cut and source.is_text and bool(change.old or source.part is not Part.WHOLE)
-    )
+def _key_of(entry: Entry) -> object:
+    # A scanned page gets its stated date only once its source is found.
+    stated = entry.url if entry.built_path else entry.is_pinned or entry.stated
+    return entry.filename, entry.source_paths, stated
+
+
+def _needs_contents(page: Page, source: Source, change: Change) -> bool:
+    """To add a file counts, unless the page has a file of its own and shows only part of this."""
+    is_partly_shown = source.part is not Part.WHOLE and page.own_path
+    return not change.is_cut and source.is_text and bool(change.old or is_partly_shown)
 
 
 def _blobs(steps: list[tuple[Page, Source, Change]]) -> dict[Repository, set[str]]:
     blobs: defaultdict[Repository, set[str]] = defaultdict(set)
-    for _, source, change in steps:
-        if _needs_contents(source, change):
+    for page, source, change in steps:
+        if _needs_contents(page, source, change):
             blobs[source.repository].update(filter(None, (change.old, change.new)))
     return blobs
 
@@ -139,10 +148,9 @@ def _steps(page: Page) -> Iterator[_Step]:
     merged = each[0] if len(each) == 1 else heapq.merge(*each, key=_order, reverse=True)
     for source, change in merged:
         is_first = not (change.old or change.is_cut)
-        if page.created and (change.commit.date <= page.created or (is_first and source.is_own)):
+        # To add a page that states its date is no edit, so an imported blog keeps its dates.
+        if page.stated and (change.commit.date <= page.stated or (is_first and source.is_own)):
             return
-        if page.created and not change.is_cut and not _is_edit_to_a_post(source, change):
-            continue
         # Many deployments replace the branch that holds the build by a single new commit.
         if is_first and source.is_build and not change.commit.parents:
             return
@@ -153,17 +161,3 @@ def _steps(page: Page) -> Iterator[_Step]:
 def _order(step: _Step) -> tuple[str, bool, bool]:
     source, change = step
     return change.commit.date, not change.is_cut, source.is_own
-
-
-def _is_edit_to_a_post(source: Source, change: Change) -> bool:
-    """Pages are documents, and files of the same type as the one that changed."""
-    suffixes = (*DOCUMENT_SUFFIXES, splitext(change.path)[1] or change.path)
-
-    def is_small(commit: Commit) -> bool:
-        pages = (path for path in commit.paths if path.endswith(suffixes))
-        return next(islice(pages, MAX_PAGES_OF_AN_EDIT, None), None) is None
-
-    if not change.old or is_small(change.commit):
-        return bool(change.old)
-    # A merge can bring in many small edits at once.
-    return any(map(is_small, source.repository.merged_commits(change)))

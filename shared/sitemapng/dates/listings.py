@@ -1,60 +1,47 @@
 """A page that lists others is as new as its own text, or as the newest page that it shows."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Sequence
+from functools import cache
 from urllib.parse import unquote
 
 from sitemapng.model.entry import Entry
-from sitemapng.model.spellings import identity
+from sitemapng.model.spellings import page_of
 
 
-class ListingPages:
+class Listings:
     """Holds the listings back until all other pages are dated."""
 
     def __init__(self) -> None:
-        self._identities: dict[str, str] = {}
+        # Many listings show one page.
+        self._key = cache(page_of)
         self._shown: dict[str, Entry | None] = {}
-        self._held: list[Entry] = []
+        self._held: list[tuple[Entry, list[str]]] = []
 
-    def __bool__(self) -> bool:
-        return bool(self._shown)
+    def expect(self, urls: Sequence[str]) -> None:
+        self._shown |= dict.fromkeys(map(self._key, urls))
 
-    def note(self, entry: Entry) -> None:
-        for url in entry.shows:
-            if url not in self._identities:
-                self._identities[url] = same = identity(url)
-                self._shown[same] = None
-
-    def hold_back(self, entries: Iterable[Entry]) -> Iterator[Entry]:
-        """Take entries that have their own dates, and pass on those that are finished."""
-        for entry in entries:
-            if self._shown and (same := identity(entry.url)) in self._shown:
-                self._shown[same] = entry
-            # A date without `dated_by` was stated by the author, so keep it.
-            if entry.shows and (entry.dated_by or not entry.states_its_date):
-                self._held.append(entry)
-            else:
-                yield entry
+    def holds_back(self, entry: Entry, shown_urls: Sequence[str]) -> bool:
+        """Take an entry that has its own date. What a scanned listing shows is known only now."""
+        is_scanned_post = entry.built_path and entry.stated and not shown_urls
+        if is_scanned_post or (self._shown and page_of(entry.url) in self._shown):
+            self._shown[page_of(entry.url)] = entry
+        if shown_urls:
+            self._held.append((entry, list(map(self._key, shown_urls))))
+        return bool(shown_urls)
 
     def dated(self) -> list[Entry]:
-        listings = self._held
-        moved = [entry for entry in listings if self._follow(entry)]
+        moved = [entry for entry, keys in self._held if self._follow(entry, keys)]
         # One listing can show another.
-        while any(identity(entry.url) in self._shown for entry in moved):
-            moved = [entry for entry in listings if self._follow(entry)]
-        for entry in listings:
+        while any(page_of(entry.url) in self._shown for entry in moved):
+            moved = [entry for entry, keys in self._held if self._follow(entry, keys)]
+        for entry, _ in self._held:
             entry.shows = ()
-        return self._held
+        return [entry for entry, _ in self._held]
 
-    def _follow(self, listing: Entry) -> bool:
-        shown = (self._shown[self._identities[url]] for url in listing.shows)
-        return follow_newest(listing, filter(None, shown), listing.lastmod)
-
-
-def follow_newest(listing: Entry, shown: Iterable[Entry], own_date: str | None) -> bool:
-    """Give a listing the date of the newest page that it shows, if that is later than its own."""
-    dated = [(page.lastmod, page.url) for page in shown if page.lastmod]
-    if not dated or (newest := max(dated))[0] <= (own_date or ""):
-        return False
-    listing.lastmod = newest[0]
-    listing.dated_by = f"the newest page that it shows: {unquote(newest[1])}"
-    return True
+    def _follow(self, listing: Entry, keys: list[str]) -> bool:
+        shown = filter(None, map(self._shown.get, keys))
+        date, url = max(((page.lastmod or "", page.url) for page in shown), default=("", ""))
+        if is_later := date > (listing.lastmod or ""):
+            listing.lastmod = date
+            listing.dated_by = f"the newest page that it shows: {unquote(url)}"
+        return is_later

@@ -6,10 +6,8 @@ from pathlib import Path
 from typing import Literal, TypeVar
 
 from sitemapng.config import Config, parse_config
-from sitemapng.dates.head_start import HeadStart
-from sitemapng.dates.sources.watching import SourceWatcher
 from sitemapng.hosts.build import Build
-from sitemapng.hosts.publishing import Host, publish
+from sitemapng.hosts.publishing import Host
 from sitemapng.model.options import Settings, check, read_settings
 from sitemapng.model.reasons import Reason
 from sitemapng.model.values import clean_changefreq, clean_priority
@@ -22,13 +20,10 @@ __all__ = [
     "MODIFIED_KEYS",
     "Build",
     "BuiltFolder",
-    "HeadStart",
     "Host",
     "Reason",
-    "SourceWatcher",
     "check_sources",
     "check_value",
-    "publish",
     "read_options",
     "read_table",
 ]

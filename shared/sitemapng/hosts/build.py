@@ -1,16 +1,16 @@
 """One build of a site generator, from its first page to its sitemaps."""
 
 from collections.abc import Hashable, Iterable
+from contextlib import closing
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from sitemapng.config import Config
-from sitemapng.dates.head_start import HeadStart
 from sitemapng.dates.history.repository import root_of
+from sitemapng.dates.memory import DateMemory
 from sitemapng.dates.sources.watching import SourceWatcher
-from sitemapng.hosts.publishing import Host, pipeline_for, publish
+from sitemapng.hosts.publishing import Host, HostPages, for_preview, pipeline_for, publish
 from sitemapng.model.problems import Problems
+from sitemapng.providers.built_folder import KnownArticles
 
 
 class Build:
@@ -31,16 +31,20 @@ class Build:
         self.problems = Problems()
         # The other files that each page was rendered from, by its key.
         self.includes: dict[Hashable, tuple[str, ...]] = {}
-        self._config, self._preview = config, preview
-        self._head_start = HeadStart(config, folder, preview=preview)
+        self._config = config = for_preview(config) if preview else config
+        self._memory = DateMemory(config, folder)
+        self._articles: KnownArticles = {}
+        self._is_published = False
         can_date = config.has_ledger or root_of(folder) or root_of(config.folder)
-        self._watcher = SourceWatcher(config, theme_folders, self.problems) if can_date else None
+        self._watcher = (
+            SourceWatcher(config, folder, theme_folders, self.problems) if can_date else None
+        )
         self._pages: dict[Hashable, tuple[str | Path | None, bool]] = {}
         self._has_started = False
 
     def expect(self, source_paths: Iterable[str | Path]) -> None:
         """Have git start on these files while the pages are rendered."""
-        self._head_start.expect(source_paths)
+        self._memory.expect(source_paths)
 
     def start_page(self) -> None:
         """Call it before you render a page's own text, in the same thread."""
@@ -68,15 +72,21 @@ class Build:
         paths: dict[bool, list[str | Path]] = {False: [], True: []}
         for key, (path, is_post) in self._pages.items():
             paths[is_post] += filter(None, (path, *self.includes.get(key, ())))
-        self._head_start.expect(paths[False], posts=paths[True])
+        self._memory.expect(paths[False], posts=paths[True])
 
     def lastmods(self, host: Host) -> dict[str, str]:
-        """The date that the sitemap will give each page, by its file, which need not exist yet."""
-        pipeline = pipeline_for(self._config, self._with_state(host), Problems(), is_built=False)
-        return pipeline.lastmods() if pipeline else {}
+        """The date that the sitemap gives each page, by its file, which need not exist yet."""
+        pages = HostPages(host, self._articles, is_built=False)
+        try:
+            pipeline = pipeline_for(self._config, pages, self._memory, Problems())
+            return pipeline.lastmods() if pipeline else {}
+        finally:
+            if self._is_published:
+                self._memory.close()
 
     def publish(self, host: Host) -> None:
-        publish(self._config, self._with_state(host), self.problems)
-
-    def _with_state(self, host: Host) -> Host:
-        return replace(host, head_start=self._head_start, preview=self._preview)
+        self._is_published = True
+        pages = HostPages(host, self._articles, is_built=True)
+        with closing(self._memory):
+            if pipeline := pipeline_for(self._config, pages, self._memory, self.problems):
+                publish(pipeline, host, self.problems)

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from sitemapng.config import Config, Instances, WriterOptions
 from sitemapng.contracts import Context, provider_instance
-from sitemapng.dates.head_start import HeadStart
+from sitemapng.dates.memory import DateMemory
 from sitemapng.model.display import for_display, printable
 from sitemapng.model.entry import Entry
 from sitemapng.model.languages import clean_language
@@ -18,7 +18,7 @@ from sitemapng.model.system_errors import system_errors_explained
 from sitemapng.model.urls import BaseUrl, UrlError
 from sitemapng.pipeline import Pipeline
 from sitemapng.plugins import configured
-from sitemapng.providers.built_folder import BuiltFolder, subsite_base
+from sitemapng.providers.built_folder import BuiltFolder, KnownArticles, subsite_base
 from sitemapng.publish.export import Target
 from sitemapng.publish.guards import is_empty_by_accident
 from sitemapng.publish.staged import StagedFileSet
@@ -42,42 +42,29 @@ class Host(Struct, frozen=True, kw_only=True):
     language_folders: Sequence[str] = ()
     # The generator's own sitemap came with a gzipped copy, which people have submitted.
     gzipped_copy: bool = False
-    # A development server made the build.
-    preview: bool = False
-    head_start: HeadStart | None = None
     # Called with a log line for each page that is left out.
     explain: Callable[[str], object] | None = None
 
 
-class _Pages(Struct, frozen=True):
+class HostPages(Struct, frozen=True):
     """Adapts a host to the provider protocol."""
 
     host: Host
+    articles: KnownArticles
     is_built: bool
 
     def entries(self, context: Context) -> Iterable[Entry]:
-        host = self.host
-        known = host.head_start.articles if host.head_start else None
+        host, known = self.host, self.articles
         return host.pages(
             BuiltFolder(context, host.folder, host.url, is_built=self.is_built, known=known)
         )
 
 
-def publish(config: Config, host: Host, problems: Problems) -> None:
-    """Write the sitemaps of a finished build, and add a summary to `problems`."""
-    try:
-        if pipeline := pipeline_for(config, host, problems):
-            _publish(pipeline, host, problems)
-    finally:
-        if host.head_start:
-            host.head_start.close()
-
-
 def pipeline_for(
-    config: Config, host: Host, problems: Problems, *, is_built: bool = True
+    config: Config, pages: HostPages, memory: DateMemory, problems: Problems
 ) -> Pipeline | None:
-    """None if there is no base URL. Unless `is_built`, the host is the only provider."""
-    config, folder = _for_preview(config) if host.preview else config, Path(host.folder).absolute()
+    """None if there is no base URL. Until its pages are built, the host is the only provider."""
+    host, folder = pages.host, Path(pages.host.folder).absolute()
     if (base := _base(config.base_url or host.url, host.url_setting, problems)) is None:
         return None
     config = config.replace(
@@ -86,18 +73,18 @@ def pipeline_for(
         default_language=config.default_language or _language(host.language),
         writers=_writers(config, host, base),
     )
-    target = Target(root=folder, gzipped_copy=host.gzipped_copy, may_be_empty=True)
-    pages = provider_instance(host.name, _Pages(host, is_built), "reading the pages")
+    others = configured(config, "providers") if pages.is_built else ()
     return Pipeline(
         config,
-        sources=[pages, *configured(config, "providers")] if is_built else [pages],
-        target=target,
-        head_start=host.head_start,
+        sources=[provider_instance(host.name, pages, "reading the pages"), *others],
+        target=Target(root=folder, gzipped_copy=host.gzipped_copy, may_be_empty=True),
+        memory=memory,
         problems=problems,
     )
 
 
-def _publish(pipeline: Pipeline, host: Host, problems: Problems) -> None:
+def publish(pipeline: Pipeline, host: Host, problems: Problems) -> None:
+    """Write the sitemaps of a finished build, and add a summary to `problems`."""
     with pipeline.turn(), pipeline.collect() as run:
         result = pipeline.export(run)
         _write_language_lists(run, host, problems)
@@ -163,7 +150,7 @@ def _writers(config: Config, host: Host, base: BaseUrl) -> Instances:
     }
 
 
-def _for_preview(config: Config) -> Config:
+def for_preview(config: Config) -> Config:
     """A development server must save no state, make no request, and write nowhere else."""
     rules = [each.name for each in configured(config, "transforms") if each.type == "rules"]
     plain = [each.name for each in configured(config, "writers") if each.common == WriterOptions()]

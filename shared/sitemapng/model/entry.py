@@ -86,8 +86,8 @@ class Entry(Struct, array_like=True, omit_defaults=True, gc=False):
     includes: tuple[str, ...] = ()
     # Further sources that its author names: paths or globs, relative to the config.
     source_patterns: tuple[str, ...] = ()
-    # A post's creation date. If `lastmod` equals it, a later edit overrides `lastmod`.
-    created: str | None = None
+    # The date that the page states. A `lastmod` that equals it gives way to a later edit.
+    stated: str | None = None
     # A hash of the text alone, by which ledgers of format 1 know the page.
     text_hash: str | None = None
     # The URL as a theme that reads sitemap.xml spells it, if that differs from `url`.
@@ -118,13 +118,9 @@ class Entry(Struct, array_like=True, omit_defaults=True, gc=False):
         return (*filter(None, [self.nearest_path]), *self.includes, *self.named_sources)
 
     @property
-    def has_only_creation_date(self) -> bool:
-        return self.created is not None and self.created == self.lastmod
-
-    @property
-    def states_its_date(self) -> bool:
-        """A post's creation date does not count, because a later edit overrides it."""
-        return self.lastmod is not None and self.lastmod != self.created
+    def is_pinned(self) -> bool:
+        """Whether `sitemap.lastmod`, a row or a transform has set its date, which git leaves."""
+        return self.lastmod is not None and self.lastmod != self.stated
 
     @property
     def origin(self) -> str:

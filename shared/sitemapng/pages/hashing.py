@@ -1,6 +1,6 @@
-"""The hashes by which the ledger tells whether a page has changed.
+"""What it means that a page has changed, for the ledger and for two versions of a source.
 
-Ledgers store them, so a change to what they cover needs a new ledger format.
+Ledgers store these hashes, so a change to what they cover needs a new ledger format.
 """
 
 import re
@@ -33,6 +33,15 @@ _WIDE_SPACES = {
     b"\xe2": re.compile(rb"\xe2(?:\x80[\x80-\x8a\xa8\xa9\xaf]|\x81\x9f)"),
     b"\xe3": re.compile(rb"\xe3\x80\x80"),
 }
+# These read what lxml has written, in which no attribute's value holds a `>`.
+_ANY_TAG = re.compile(rb"<[^>]*>")
+_CELL_OR_START = re.compile(rb'<(?:t[dh]\b|ol\b[^>]*? start="(?!1")(\d+)")[^>]*>')
+_BLOCK_TAG = re.compile(
+    rb"</?(?:p|li|div|h\d|[bh]r|pre|[uod]l|d[dt]|t[dhr]|table|blockquote|section|article|aside"
+    rb"|header|main|figure|figcaption|caption|details|summary|label|option|address)\b[^>]*>"
+)
+# A browser drops a line break between two characters of a script that has no spaces.
+_BETWEEN_UNSPACED = re.compile(rb"(?<=[\xe3-\xe9\xef][\x80-\xbf]{2}) (?=[\xe3-\xe9\xef])")
 _TAG = re.compile(r"<[^>]*>")
 _CHUNK_BYTES = 1 << 20
 
@@ -56,6 +65,8 @@ def hash_content(entry: Entry, content: Element, line_numbers: list[Element]) ->
             element.clear(keep_tail=True)
         entry.numbered_hash = entry.content_hash
         entry.content_hash = _whole_hash(_text_hash(content), title, content, entry.url)
+    # Ledgers of format 3 know a page by the part before the dot.
+    entry.content_hash += f".{_spacing_hash(content)}"
 
 
 def hash_file(entry: Entry, stream: IO[bytes]) -> None:
@@ -78,18 +89,31 @@ def hash_file(entry: Entry, stream: IO[bytes]) -> None:
 def add_description(entry: Entry, description: str) -> None:
     """For a page whose description stands in its metadata, and not in its content."""
     if entry.content_hash and (words := _TAG.sub("", description).split()):
-        entry.content_hash = _digest(entry.content_hash, *words)
+        text, dot, spacing = entry.content_hash.partition(".")
+        entry.content_hash = _digest(text, *words) + dot + spacing
         entry.numbered_hash = entry.numbered_hash and _digest(entry.numbered_hash, *words)
 
 
 def _text_hash(content: Element) -> blake2b:
-    """Without white space, so that minifying or indenting a page changes nothing."""
     text = etree.tostring(content, method="text", encoding="utf-8", with_tail=False)
     # As bytes, it is several times as fast as with `str.split`.
-    text = text.translate(None, b" \t\n\v\f\r\x1c\x1d\x1e\x1f")
-    for first, space in _WIDE_SPACES.items():
-        text = space.sub(b"", text) if first in text else text
+    text = _with_ascii_spaces(text).translate(None, b" \t\n\v\f\r\x1c\x1d\x1e\x1f")
     return blake2b(text, digest_size=12)
+
+
+def _spacing_hash(content: Element) -> str:
+    """Where words and cells end, which minifying or indenting a page does not change."""
+    markup = etree.tostring(content, method="html", encoding="utf-8", with_tail=False)
+    markup = _BLOCK_TAG.sub(b" ", _CELL_OR_START.sub(rb" |\1 ", markup))
+    text = b" ".join(_with_ascii_spaces(_ANY_TAG.sub(b"", markup)).split())
+    text = text if text.isascii() else _BETWEEN_UNSPACED.sub(b"", text)
+    return blake2b(text, digest_size=4).hexdigest()
+
+
+def _with_ascii_spaces(text: bytes) -> bytes:
+    for first, space in _WIDE_SPACES.items():
+        text = space.sub(b" ", text) if first in text else text
+    return text
 
 
 def _whole_hash(of_text: blake2b, title: str, content: Element, url: str) -> str:

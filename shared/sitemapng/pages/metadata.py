@@ -16,7 +16,10 @@ _FIELDS = {field.label or field.name: field.name for field in FIELDS if field.in
 _FIELDS["sources"] = "source_patterns"
 _FLAGS = {"private": Reason.EXCLUDED, "noindex": Reason.NOINDEX}
 # The keys in which other tools expect the date of a page's last change.
-MODIFIED_KEYS = ("lastmod", "updated", "last_modified_at")
+MODIFIED_KEYS = (
+    "lastmod", "updated", "modified", "last_modified_at", "last_updated", "date_updated",
+    "revision_date", "date.updated", "last_update.date",
+)  # fmt: skip
 # A key with nothing after it, in YAML and in Pelican's metadata.
 _UNSET = (None, "")
 
@@ -64,9 +67,10 @@ def apply_metadata(
 def modification_dates(metadata: Mapping[Any, Any]) -> list[object]:
     """The values that may say when a page was last changed. Other tools give them other uses."""
     lowered = _lowered(metadata)
-    date = lowered.get("date")
-    updated = date.get("updated") if isinstance(date, Mapping) else lowered.get("date.updated")
-    return [updated, *map(lowered.get, MODIFIED_KEYS)]
+    for name, table in list(lowered.items()):
+        if isinstance(table, Mapping):
+            lowered |= {f"{name}.{key}": value for key, value in _lowered(table).items()}
+    return list(map(lowered.get, MODIFIED_KEYS))
 
 
 def asks_to_be_listed(metadata: Mapping[Any, Any]) -> bool:
@@ -118,7 +122,7 @@ def _apply_sitemap_key(entry: Entry, value: object, problems: Problems) -> None:
         elif field != "enabled":
             setattr(entry, field, item)
             if field == "lastmod":
-                entry.created = None  # A stated date stands, even if it is that of creation.
+                entry.stated = None  # It pins the date, even if the page states the same.
         elif (wish := _yes_or_no(item)) is None:
             _fail_closed(entry, f"sitemap.enabled must be true or false, not '{item}'", problems)
         elif not wish:

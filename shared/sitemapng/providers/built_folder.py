@@ -1,6 +1,7 @@
 """The folder that a generator has just built, as the generator's plugin reads it."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -62,6 +63,7 @@ class BuiltFolder:
         self._given_url = own_url
         self._is_in_git = bool(root_of(self.config.folder) or root_of(path))
         self._pages: set[str] = set()
+        self._posts: set[str] = set()
         # By file, for the pages whose metadata came before their content.
         self._descriptions: dict[str | None, str] = {}
 
@@ -92,19 +94,14 @@ class BuiltFolder:
         generated: bool = False,
         **fields: Any,
     ) -> Entry:
-        """The entry for a page. Its date is the newest of `dates` that is not in the future.
-
-        Without one, it is a post's date of creation, until a later commit edits the post.
-        """
+        """The entry for a page. It states the newest of its dates that is not in the future."""
         file = with_slashes(file)
         self._pages.add(file)
         url = self.url + (path_of_file(file) if path is None else path)
-        newest_past = self._context.clock.newest_past
-        entry = Entry(url, newest_past(created), source=file, filename=file)
-        if stated := newest_past(*dates):
-            entry.lastmod = max(stated, entry.lastmod or "")
-        else:
-            entry.created = entry.lastmod
+        stated = self._context.clock.newest_past(created, *dates)
+        entry = Entry(url, stated, stated=stated, source=file, filename=file)
+        if created:
+            self._posts.add(file)
         # A generator may give a `Path` for any of these, and entries hold text.
         for name, as_text in (("source", with_slashes), ("source_path", os.path.abspath)):
             if fields.get(name):
@@ -129,7 +126,7 @@ class BuiltFolder:
         has_page = html is not None or not self._is_built
         describes = self.config.images or self.config.has_ledger
         # A post is dated by its own file alone, unless it includes others.
-        dates = self._is_in_git and (entry.includes or not entry.created)
+        dates = self._is_in_git and (entry.includes or file not in self._posts)
         if has_page and article and (describes or dates):
             key = entry.url, entry.title, (text := article())
             if dates and text is not None and key not in self._known:
@@ -197,8 +194,9 @@ class BuiltFolder:
         """Apply a page's metadata. `flags` are further yes-or-no keys that leave a page out."""
         if hidden and not asks_to_be_listed(metadata):
             entry.leave_out(Reason.DRAFT, "it is hidden")
-        if stated := self._context.clock.newest_past(*modification_dates(metadata)):
-            entry.lastmod, entry.created = max(stated, entry.lastmod or ""), None
+        stated = self._context.clock.newest_past(*modification_dates(metadata))
+        if stated and not entry.is_pinned:
+            entry.lastmod = entry.stated = max(stated, entry.lastmod or "")
         apply_metadata(entry, metadata, self.problems, flags)
         if self.config.has_ledger:
             from sitemapng.pages.hashing import add_description
@@ -236,6 +234,20 @@ class BuiltFolder:
         if wished.reason:
             entry.enabled = entry.enabled and wished.enabled
             entry.leave_out(wished.reason, wished.detail)
+
+    def add_templates(
+        self, pages: Sequence[tuple[Entry, object]], folders: Sequence[str | Path]
+    ) -> None:
+        """Date pages by the templates that their authors name. One that most name is the theme."""
+        counts = Counter(name for _, name in pages if isinstance(name, str))
+        paths = {
+            name: next(filter(os.path.isfile, (Path(folder, name) for folder in folders)), None)
+            for name, count in counts.items()
+            if count == 1 or 2 * count <= len(pages)
+        }
+        for entry, name in pages:
+            if isinstance(name, str) and (path := paths.get(name)):
+                entry.named_sources = (os.path.abspath(path),)
 
     def link_translations(self, versions: Sequence[tuple[Entry, str]]) -> None:
         """Make the versions of one page, each with the host's name for its language, alternates."""

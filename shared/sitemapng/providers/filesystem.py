@@ -24,7 +24,6 @@ from sitemapng.model.urls import rebased
 from sitemapng.pages import site_files
 from sitemapng.pages.facts import inspect
 from sitemapng.pages.non_pages import is_html
-from sitemapng.pages.stated_dates import MODIFIED
 from sitemapng.providers.build_times import BuildTimes
 from sitemapng.providers.folder_sitemap import (
     FolderSitemap,
@@ -262,8 +261,7 @@ class Scan:
             entry.url = facts.canonical or entry.url  # The site's own spelling of this address.
         if entry.lastmod and self._build.has(entry.lastmod, file):
             entry.lastmod = None
-        if entry.lastmod and not any(value for name, value in facts.dates() if name in MODIFIED):
-            entry.created = entry.lastmod
+        entry.stated = entry.lastmod
         self._note_origin(entry, listing, has_tag=bool(facts.generator))
         return entry
 
@@ -293,10 +291,11 @@ class Scan:
     def _date_as_listed(self, entry: Entry, file: str, listing: FolderSitemap) -> None:
         date, modified = listing.date_of(file, self._build), os.path.getmtime(self._root / file)
         is_stale = not entry.built_path and listing.is_older_than(modified)
-        if date and not is_stale and date > (entry.lastmod or ""):
+        # Our plugin has seen the page being rendered, and knows more than a scan can find out.
+        is_final = listing.omissions is Omissions.ALL
+        if date and not is_stale and (is_final or date > (entry.lastmod or "")):
             entry.lastmod, entry.dated_by = date, f"its date in {listing.name}"
-            # A later edit by hand counts, in case the sitemap is no longer kept up to date.
-            entry.created = None if entry.built_path else date
+            entry.stated = None if is_final else date
 
 
 def _doubt_about(sitemap: Path, files: list[str]) -> str:

@@ -19,12 +19,10 @@ def note_omissions(run: Run, files: StagedFileSet, *, is_built: bool, is_scanned
             omissions = None if is_from_earlier_build(files.folder) else Omissions.noted_in(old)
         else:
             omissions = Omissions.UNKNOWN if foreign_locations(old)[1] else None
-        if omissions and is_scanned:
+        if omissions not in (None, Omissions.ALL) and is_scanned:
             folder = printable(str(files.folder))
-            if not any(entry.omitted_in == folder for entry in run.left_out_entries()):
-                omissions = Omissions.NONE
-            elif omissions is not Omissions.ALL:
-                omissions = Omissions.OLDER
+            omits = any(entry.omitted_in == folder for entry in run.left_out_entries())
+            omissions = Omissions.OLDER if omits else Omissions.NONE
         elif omissions is Omissions.NONE:
             omissions = None
     if omissions:

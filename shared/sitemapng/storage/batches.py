@@ -14,6 +14,8 @@ from sitemapng.storage.spool import scratch_file
 
 _T = TypeVar("_T")
 
+# By their names in the runs that earlier releases stored.
+RENAMED_FIELDS = {"created": "stated"}
 _FIRST_BATCH = 100
 # The objects of a larger one would not fit the CPU's cache.
 _LARGEST_BATCH = 1_500
@@ -72,7 +74,9 @@ def encode_batch(batch: Batch) -> bytes:
 
 def decode_batch(content: bytes) -> Batch:
     names, shared, rows = msgpack.decode(content)
-    return Layout(tuple(names), tuple(shared)).decode(rows)
+    names = tuple(RENAMED_FIELDS.get(name, name) for name in names)
+    shared = tuple((RENAMED_FIELDS.get(name, name), value) for name, value in shared)
+    return Layout(names, shared).decode(rows)
 
 
 class Recording:

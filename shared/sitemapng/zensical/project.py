@@ -52,6 +52,12 @@ class Project:
         return None
 
     @property
+    def theme_folders(self) -> list[Path]:
+        theme = self.settings.get("theme")
+        name = theme.get("custom_dir") if isinstance(theme, dict) else None
+        return [self.folder / str(name)] if name else []
+
+    @property
     def has_directory_urls(self) -> bool:
         return self.settings.get("use_directory_urls") is not False and not self.plugins("offline")
 

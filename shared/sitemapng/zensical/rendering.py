@@ -89,7 +89,7 @@ def _render(
     except Exception as error:
         problems.warn("no-rendering", f"Zensical cannot load {path}, {_LOSS}: {error}")
         return result
-    watcher = SourceWatcher(config, settings.get("theme_dirs", ()), problems)
+    watcher = SourceWatcher(config, path.parent, settings.get("theme_dirs", ()), problems)
     for file, source in pages.items():
         watcher.start()
         try:

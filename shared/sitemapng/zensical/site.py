@@ -50,6 +50,8 @@ class ZensicalSite:
             own = {f: page for f, page in pages.items() if f in self._files and page.is_markdown}
             self._rendering = render(project, own, config, folder.problems)
         entries = [self._entry(folder, file, source) for file, source in pages.items()]
+        named = [source.metadata.get("template") for source in pages.values()]
+        folder.add_templates(list(zip(entries, named, strict=True)), project.theme_folders)
         if entries and not any(entry.themed for entry in entries):
             message = (
                 "no page has the script `__config` of Zensical's theme, so sitemap.xml is not "

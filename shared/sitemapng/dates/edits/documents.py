@@ -1,193 +1,139 @@
-"""Whether an edit to a file that a page shows whole is one that a reader could see."""
+"""Whether an edit to a file that a page shows whole is one that a reader could see.
 
-import html
-import json
+It is if the two renderings have different hashes, which is how the ledger tells a change too.
+"""
+
+import os
 import re
-from collections.abc import Callable
-from contextlib import suppress
-from functools import partial
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
 
-from sitemapng.dates.edits.words import UNSPACED, differing_parts, squeezed, words_of
+from sitemapng.dates.edits.words import differing_parts, words_of
 from sitemapng.model.entry import Entry
+from sitemapng.pages import rendering
+from sitemapng.pages.source_metadata import split_metadata
 
-DOCUMENT_SUFFIXES = (
-    ".md", ".markdown", ".mdown", ".mkd", ".mdx", ".mdoc", ".qmd", ".rmd", ".rst", ".adoc",
-    ".asciidoc", ".ipynb",
-)  # fmt: skip
-_TOKEN = re.compile(rf"[^\W{UNSPACED}]+|\S")
-_FRONT_MATTER = re.compile(
-    r"""\A\s*+(?P<fence>---|\+\+\+)[ \t]*\n (?=[ \t]*(?:\#|[\w"'.-]+[ \t]*[:=]))
-        (?s:.*?) \n(?:(?P=fence)|\.\.\.)[ \t]*$
-    # Pelican's forms: lines of `Key: value` at the top, or in reST below the title.
-    | \A (?=(?:.+\n)*?(?i:title|date|slug|tags):) (?:[\w.-]+:.*\n?(?:[ \t]+\S.*\n?)*+)++
-    | \A\s*+(?P<title>(?:.+\n){1,2}[=\#*~-]{3,}\n)\s*
-      (?::[\w.-]+:(?!`).*\n?(?:[ \t]+\S.*\n?)*+)++""",
-    re.X | re.M,
+_MARKDOWN = (".md", ".markdown", ".mdown", ".mkd", ".mdx", ".mdoc", ".qmd", ".rmd", ".ipynb")
+_HTML = (".html", ".htm", ".njk", ".liquid")
+DOCUMENT_SUFFIXES = (*_MARKDOWN, ".rst", ".adoc", ".asciidoc")
+_SHOWN_KEYS = ("title", "description", "summary")
+_FILING_KEY = re.compile(
+    r"date|lastmod|modified|sitemap|^(tags|categor\w+|slug|aliases|url|status|draft|weight|hide)$"
 )
-_KEY = re.compile(r"^:?([\w.-]+)[ \t]*[:=][ \t>|-]*(.*(?:\n++[ \t-].*)*)", re.M)
-_SHOWN_KEYS = {"title", "description", "summary"}
-_PLACEHOLDER = re.compile(r"\{[{%][^{}]*\}")
-_CODE = r"(?:^[ \t]*+(`{3,}+|~{3,}+)[^`\n]*+\n(.*?)(?:^[ \t]*\1|\Z)|`([^`\n]+)`)"
-# Below a list item, a note or a tab, an indented block is text.
-_UNFENCED_CODE = {
-    ".md": re.compile(
-        r"(?:\A|^(?![-*+!?=:\[<>\d\s]).*\n\n)\n*((?:(?: {4}|\t).*(?:\n+|\Z))++)"
-        r"|<(?:pre|code)\b[^<>]*>((?s:.*?))(?:</(?:pre|code)>|\Z)",
-        re.M,
-    ),
-    ".rst": re.compile(
-        r"^[ \t]*+(?:\.\. (?:code|code-block|sourcecode)::.*|(?!\.\. ).*::)(?:\n +:.*)*+"
-        r"\n++((?:[ \t].*(?:\n+|\Z))++)",
-        re.M,
-    ),
-}
-_COMMENT_STARTS = ("<!--", "{#", "{/*", "[//]:", "[comment]:")
-# An unclosed comment runs to the end, so that no text is searched twice.
-_COMMENT = r"<!--.*?(?:-->|\Z)|\{#\s.*?(?:#\}|\Z)|\{/\*.*?(?:\*/\}|\Z)|\[(?://|comment)\]:[^\n]*"
-_CODE_OR_COMMENT = re.compile(f"{_CODE}|{_COMMENT}", re.M | re.S)
-_REST_COMMENT = re.compile(r"^\.\.(?: (?![\w:-]+::|[\[|]|_.*: +\S).*)?(?:\n[ \t]+\S.*)*$", re.M)
-_FENCE = re.compile(r"""^[ \t>]*+(?:`{3,}+|~{3,}+)(?:.*?\btitle=("[^"\n]*"))?[^`\n]*+$""", re.M)
-_TAG = re.compile(r"</?[a-zA-Z][\w-]*+(\s[^<>]*?)?/?>|<(https?://[^<>\s]*)>")
-_ATTRIBUTE = re.compile(r"""([^\s=]++)(?:=("[^"]*+"|'[^']*+'|\S*+))?""")
-# The attributes that only say how something looks.
-_LOOKS = (
-    "class",
-    "style",
-    "id",
-    "markdown",
-    "width",
-    "height",
-    "align",
-    "target",
-    "rel",
-    "loading",
-)
-_MARKUP = re.compile(
-    # Rules, underlines, a table's frame, and the marks that start a line.
-    r"""^[ \t>|:]*+\+?([-=~^*_\#])(?:\1|[+|: \t])*+$ | ^[ \t]*+\| | \|[ \t]*+$
-    | ^[ \t>]*(?:(?:\#+|[-*+]|\d\d?[.)]|!!!|\?\?\?\+?)[ \t])?
-    | \.\.\ (?:code-block|code|sourcecode|highlight)::.* | :(?=:$)
-    | (?<!\{)\{:?(?:\s*+(?:[.\#][\w-]++|(?:LOOKS)=(?:"[^"]*+"|[^\s}]++)))++\s*\}
-    # Punctuation is no word, and a link can be spelled in several ways.
-    | [.,;:!?](?=[*_"')\]]*(?:\s|\Z)) | (?<=\()\./ | (?:/index|/README)?\.md\b/? | /(?=[)\#])
-    | [*_`\[\]()\\"'\u2018\u2019\u201c\u201d]""".replace("LOOKS", "|".join(_LOOKS)),
-    re.X | re.M,
-)
-_UNSHOWN = re.compile(r"\]\([^()]*\)|\]\[[^][]*\]|\]: \S+|<[^<>]*>|\{[^{}]*\}|```.*")
 _HEADING = re.compile(r"^#[ \t]+(.*)", re.M)
+# All that may not be text. To take too much costs only a rendering.
+_MARKUP = re.compile(
+    r"""<(script|style|nav|footer|template)\b.*?(?:</\1>|\Z) | <!--.*?(?:-->|\Z) | <[^<>]*>
+    | \]\([^()]*\) | \]\[[^][]*\] | ^[ \t]*\*?\[[^][\n]*\]:[^\n]* | !\[[^][]*\] | \{[^{}]*\}
+    | (?:```|~~~|!!!|\?\?\?)[^\n]* | &\#?\w+; | https?://\S+
+    | ^[ \t]*\.\.(?:[ \t][^\n]*)?$ (?:\n++[ \t][^\n]*)*+""",
+    re.X | re.M | re.S,
+)
+# What a plain parser drops, and a site's extensions can give a meaning: the options of a fence,
+# braces, components, and comments such as `<!-- material/tags -->`.
+_UNKNOWN = re.compile(
+    r"""<(script|style)\b.*?(?:</\1>|\Z) | <!--[ ]*(\w+[:/]\w[^\n>]*)? .*?(?:-->|\Z)
+    | ^[ \t>]*+(?:`{3,}+|~{3,}+)[ ]*+(?:(?!mermaid)[\w+\#-]++(?!=))?([^\n]*)
+    | \{(?!(?:filename|static|attach)\})([^{}]*)\} | <((?:[A-Z][a-z]|\w++-)[^<>]*)>""",
+    re.X | re.M | re.S,
+)
+_FENCE_OPTIONS = re.compile(r"^([ \t>]*+(?:`{3,}+|~{3,}+))[^`\n]+$", re.M)
+_OPTION = re.compile(r"""([^\s=:{}/]++)(?:=("[^"]*+"|'[^']*+'|\S*+))?""")
+_LOOKS = re.compile(
+    r"[.#].*|class(Name)?|style|id|markdown|width|height|align|target|rel|loading|hl_lines|linenums"
+)
+_LOCAL_LINK = re.compile(r"""((?:href|src)=["'])(?!\w+:|//)([^"'#]+)""")
+_MARKDOWN_LINK = re.compile(r"(/index|/README)?\.md/?$")
+_PELICAN_LINK = re.compile(r"[{|](?:filename|static|attach)[}|]")
 
 
-def is_visible_edit(old: str, new: str, name: str) -> bool:
-    """`name` is the file's, and tells its format. In doubt, an edit is visible."""
-    name = name.lower()
-    if name.endswith((".html", ".htm")):
-        return _content_hash(old) != _content_hash(new)
-    if name.endswith(".ipynb"):
-        old, new = _cells(old), _cells(new)
-    elif not name.endswith(DOCUMENT_SUFFIXES):
-        return _differ(old, new, _TOKEN.findall)
-    old, new = _without_metadata(old), _without_metadata(new)
-    clean = partial(_REST_COMMENT.sub, "") if name.endswith(".rst") else _without_comments
-    if _differ(clean(old), clean(new), _prose):
-        return True
-    # In code, the characters of markup and of comments are shown like any other.
-    before, after = _code_in(old, name), _code_in(new, name)
-    return _has_new_code(before, after, old) or _has_new_code(after, before, new)
+class Document(NamedTuple):
+    """A file, and how its page shows it."""
+
+    path: str
+    # Only a page's own file has metadata. In any other, that is text.
+    is_own: bool
+    is_python_markdown: bool
+
+    def is_visible_edit(self, old: str, new: str) -> bool:
+        if self.path.lower().endswith(".ipynb"):
+            old, new = rendering.notebook_as_markdown(old), rendering.notebook_as_markdown(new)
+        if self.is_own:
+            (before, old), (after, new) = _shown_metadata(old), _shown_metadata(new)
+            if before != after:
+                return True
+        if old.strip("\n") == new.strip("\n"):
+            return False
+        if self.path.lower().endswith(DOCUMENT_SUFFIXES) and _have_other_letters(old, new):
+            return True
+        try:
+            return _as_shown(self, old) != _as_shown(self, new)
+        # An old version can be text on which its parser fails.
+        except Exception:
+            return True
 
 
 def shown_words(text: str) -> list[bytes]:
     """Roughly the words that a page has if it shows this whole text."""
-    return words_of(_UNSHOWN.sub(" ", _without_comments(_without_metadata(text))))
+    return words_of(_MARKUP.sub(" ", split_metadata(text)[1]))
 
 
-def front_matter_of(text: str) -> str:
-    found = _FRONT_MATTER.match(text)
-    return found[0] if found else ""
+def _shown_metadata(source: str) -> tuple[dict[str, str], str]:
+    """The values that its page may show, and the text below them."""
+    metadata, body = split_metadata(source)
+    heading = _HEADING.search(body)
+    if heading and words_of(heading[1]) == words_of(metadata.get("title", "")):
+        metadata.pop("title", None)
+    # Many home pages are made from their metadata.
+    if "template" in metadata or not body.strip():
+        return {key: text for key, text in metadata.items() if not _FILING_KEY.search(key)}, body
+    in_macros = set(re.findall(r"\w+", " ".join(re.findall(r"\{[{%][^{}]*", body.lower()))))
+    in_macros.update(_SHOWN_KEYS)
+    return {k: text for k, text in metadata.items() if text and k.split(".")[0] in in_macros}, body
 
 
-def _differ(old: str, new: str, tokens_of: Callable[[str], list[str]]) -> bool:
-    old, new = differing_parts(old, new)
-    return tokens_of(old) != tokens_of(new)
+def _have_other_letters(old: str, new: str) -> bool:
+    """The cheap test. Markup can move or join letters, but it does not add or remove any."""
+    before, after = (
+        sorted(b"".join(words_of(part)).translate(None, b"0123456789"))
+        for part in differing_parts(_MARKUP.sub(" ", old), _MARKUP.sub(" ", new))
+    )
+    return before != after
 
 
-def _without_comments(text: str) -> str:
-    def kept(found: re.Match[str]) -> str:
-        is_comment = found[0].startswith(_COMMENT_STARTS)
-        is_closed = found[0].endswith(("-->", "}")) or found[0].startswith("[")
-        return "" if is_comment and is_closed else found[0]
-
-    has_any = any(start in text for start in _COMMENT_STARTS)
-    return _CODE_OR_COMMENT.sub(kept, text) if has_any else text
-
-
-def _without_metadata(text: str) -> str:
-    found = _FRONT_MATTER.match(text)
-    # A page that has nothing else, as many home pages do, is made from its front matter.
-    if not found or not (body := text[found.end() :]).strip():
-        return text
-    # A macro can show any other key.
-    keys = _SHOWN_KEYS.union(*map(_TOKEN.findall, _PLACEHOLDER.findall(body.lower())))
-    pairs = ((key.lower(), value) for key, value in _KEY.findall(found[0]))
-    shown = sorted((key != "title", key, value) for key, value in pairs if key in keys)
-    # A title that repeats the heading adds nothing.
-    heading = _prose(first[1]) if (first := _HEADING.search(body)) else None
-    values = (value for _, _, value in shown if _prose(value) != heading)
-    return "\n\n".join([found["title"] or "", *values, body])
-
-
-def _prose(text: str) -> list[str]:
-    def kept(tag: re.Match[str]) -> str:
-        values = (
-            value or key for key, value in _ATTRIBUTE.findall(tag[1] or "") if key not in _LOOKS
-        )
-        return f" {tag[2] or ' '.join(values)} "
-
-    text = _TAG.sub(kept, text)
-    return _TOKEN.findall(_MARKUP.sub(" ", html.unescape(_FENCE.sub(r"\1", text))))
-
-
-def _has_new_code(before: dict[str, str], after: dict[str, str], old: str) -> bool:
-    """Code that was there as text has only got new markup."""
-    text = squeezed(old)
-    return any(
-        # A sign that was put before or after it makes other code.
-        code not in text or any(code in other for other in before.keys() - after.keys())
-        for code in after.keys() - before.keys()
-    ) or any(_nests_anew(before[code], after[code]) for code in before.keys() & after.keys())
-
-
-def _code_in(text: str, name: str) -> dict[str, str]:
-    """Each block and span of code, by what is left of it without white space."""
-    pieces = [block or span for _, block, span in _CODE_OR_COMMENT.findall(text)]
-    unfenced = _UNFENCED_CODE[".rst" if name.endswith(".rst") else ".md"]
-    pieces += map("".join, unfenced.findall(text))
-    return {squeezed(piece): piece for piece in pieces if piece}
-
-
-def _nests_anew(old: str, new: str) -> bool:
-    """In Python and YAML, the same lines mean something else if they nest otherwise."""
-    levels = []
-    for code in (old, new):
-        indents = [len(line) - len(line.lstrip()) for line in code.split("\n") if line.strip()]
-        levels.append(list(map(sorted(set(indents)).index, indents)))
-    return len(levels[0]) == len(levels[1]) and levels[0] != levels[1]
-
-
-def _content_hash(page: str) -> str | None:
-    from sitemapng.pages.content import describe_page
+# The older version of one edit is the newer version of the next.
+@lru_cache(8)
+def _as_shown(document: Document, text: str) -> object:
+    # Imported here because most edits are decided without lxml.
+    from sitemapng.pages.content import describe_article, describe_page
     from sitemapng.pages.html import parse_html
 
-    describe_page(entry := Entry("https://example.org/"), parse_html(page), entry.url, images=False)
-    return entry.content_hash
+    name, entry = document.path.lower(), Entry("https://example.org/")
+    if name.endswith(_MARKDOWN):
+        # Python-Markdown takes a fence with an unknown option for text.
+        plain = _FENCE_OPTIONS.sub(r"\1", text)
+        html = rendering.markdown_as_html(plain, is_python_markdown=document.is_python_markdown)
+    elif name.endswith(".rst"):
+        html = rendering.rest_as_html(text)
+    else:
+        html = text if name.endswith(_HTML) else rendering.as_code(text)
+    html = _LOCAL_LINK.sub(lambda link: link[1] + _target(unquote(link[2]), document.path), html)
+    if document.is_own and name.endswith(_HTML) and re.search("<(body|main)", html, re.I):
+        describe_page(entry, parse_html(html), entry.url, images=False)
+        return entry.content_hash
+    describe_article(entry, html, images=False)
+    unknown = " ".join(part for _, *parts in _UNKNOWN.findall(text) for part in parts)
+    options = ((key, value.strip("\"'")) for key, value in _OPTION.findall(unknown))
+    return entry.content_hash, [option for option in options if not _LOOKS.fullmatch(option[0])]
 
 
-def _cells(notebook: str) -> str:
-    """A notebook's cells as Markdown, without its counters and settings."""
-    with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        parts = []
-        for cell in json.loads(notebook)["cells"]:
-            outputs = [each.get("text") or each.get("data") for each in cell.get("outputs", ())]
-            text = "".join(cell["source"])
-            parts.append(text if cell["cell_type"] == "markdown" else f"```\n{text}{outputs}\n```")
-        return "\n\n".join(parts)
-    return notebook
+def _target(link: str, source: str) -> str:
+    """One spelling for all links to a file. In Pelican's, a slash leads to the content folder."""
+    path = _PELICAN_LINK.sub("", link, count=1)
+    if path.startswith("/") or path != link:
+        for folder in Path(source).parents if path.startswith("/") else [Path(source).parent]:
+            if os.path.isfile(file := os.path.normpath(folder / path.lstrip("/"))):
+                return file
+    return _MARKDOWN_LINK.sub(".md", path.removeprefix("./"))

@@ -6,8 +6,9 @@ from functools import cached_property
 from itertools import pairwise
 
 from sitemapng.dates.edits.documents import DOCUMENT_SUFFIXES
-from sitemapng.dates.edits.python_members import MemberChanges
+from sitemapng.dates.edits.python_members import shows_change
 from sitemapng.dates.edits.words import (
+    LINK,
     PageText,
     Run,
     differing_parts,
@@ -19,7 +20,6 @@ from sitemapng.dates.edits.words import (
 
 _WORDS_OF_A_VALUE = 3
 _MAX_CHANGED_LINES = 500
-_LINK = re.compile(r"!\[[^][]*\]\([^()]*\)|\]\([^()\s]*\)|\]\[[^][]*\]|<https?://[^<>]*>`")
 _IMAGES = re.compile(r"\s*\[?!\[.*\)\s*")
 _STRING = re.compile(r"""[=(,] ?(["'])((?!\1).*?)\1""")
 _LINE_COMMENT = re.compile(r"(?<!\S)(?:#|//) .*")
@@ -32,11 +32,11 @@ class Edit:
 
     def __init__(self, old: str, new: str, name: str) -> None:
         self._whole_old, self._whole_new = old, new
-        self._is_python = name.endswith((".py", ".pyi"))
+        self._name, self._is_python = name, name.endswith((".py", ".pyi"))
         self._is_document = name.endswith(DOCUMENT_SUFFIXES)
         self._old, self._new = differing_parts(old, new)
         self._old_words, self._new_words = (
-            words_of(_LINK.sub(" ", text)) for text in (self._old, self._new)
+            words_of(LINK.sub(" ", text)) for text in (self._old, self._new)
         )
 
     def is_shown_on(self, page: PageText) -> bool:
@@ -45,7 +45,10 @@ class Edit:
         return (
             not self._pairs_of_a_new_value.isdisjoint(page.pairs)
             or any(words in page.phrases for words in self._touched_lines)
-            or (self._is_python and self._members.are_shown_on(page))
+            or not (self._is_document or page.code_lines.isdisjoint(self._changed_lines))
+            or (
+                self._is_python and shows_change(page, self._whole_old, self._whole_new, self._name)
+            )
         )
 
     def has_value_on(self, page: PageText) -> bool:
@@ -60,8 +63,11 @@ class Edit:
         return set(words_of(_LINE_COMMENT.sub("", self._new))).difference(self._all_old_words)
 
     @cached_property
-    def _members(self) -> MemberChanges:
-        return MemberChanges(self._whole_old, self._whole_new)
+    def _changed_lines(self) -> set[str]:
+        """Those that differ in any way, even in their indentation, and occur only once."""
+        changed = set(self._new.split("\n")).difference(self._old.split("\n"))
+        counts = Counter(map(str.strip, self._whole_new.split("\n")))
+        return {line for line in map(str.strip, changed) if counts[line] == 1 and words_of(line)}
 
     @cached_property
     def _all_old_words(self) -> list[bytes]:
@@ -91,26 +97,24 @@ class Edit:
 
     @cached_property
     def _touched_lines(self) -> set[bytes]:
-        """The words of each line that has changed, or beside which another was removed."""
+        """A page that has one of these phrases shows a changed line, or the place of a lost one."""
         old_lines, new_lines = (
             ["\0", *filter(str.strip, text.split("\n")), "\0"] for text in (self._old, self._new)
         )
         pairs = set(pairwise(new_lines)).difference(pairwise(old_lines))
-        old, kept = without_layout("".join(old_lines)), set(old_lines)
         if len(pairs) > _MAX_CHANGED_LINES:
             return set()
-        lines = {line for line in set(new_lines) - kept if without_layout(line) not in old}
         # An image has no words, so only its neighbours tell whether it is shown.
-        kept.update(filter(_IMAGES.fullmatch, lines))
+        kept, lines = {*old_lines, *filter(_IMAGES.fullmatch, new_lines)}, set[str]()
+        old = without_layout("".join(old_lines))
         for pair in pairs:
-            if kept.issuperset(pair) and without_layout("".join(pair)) not in old:
-                lines.update(pair)
-        found = {
-            phrase(_LINK.sub(" ", line)) for line in lines if not _LEADS_INTO_CODE.search(line)
-        }
+            # Whether a change to a document is only one of layout, its rendering will tell.
+            if self._is_document or without_layout("".join(pair)) not in old:
+                lines.update(set(pair) - kept or pair)
+        found = {phrase(LINK.sub(" ", each)) for each in lines if not _LEADS_INTO_CODE.search(each)}
         # Of a line of code, such as a command's option, a page can show only the strings.
         found.update(phrase(text) for line in lines for _, text in _STRING.findall(line))
         # What the file also says elsewhere, or one word of code, can be on the page by chance.
         fewest = 1 if self._is_document else 2
-        whole = phrase(_LINK.sub(" ", self._whole_new))
+        whole = phrase(LINK.sub(" ", self._whole_new))
         return {each for each in found if len(each.split()) >= fewest and whole.count(each) == 1}

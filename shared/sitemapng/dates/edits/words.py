@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice, takewhile
 from operator import eq
@@ -11,11 +11,14 @@ from unicodedata import category
 # So many words in a row are rarely alike by chance.
 RUN = 4
 # Thai, Lao, Tibetan, Burmese, Khmer, Japanese and Chinese put no spaces between words.
-UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+_UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+
+# What a link or an image has in Markdown or reST, and its page does not show as text.
+LINK = re.compile(r"!\[[^][]*\]\([^()]*\)|\]\([^()\s]*\)|\]\[[^][]*\]|<https?://[^<>]*>`")
 
 Run = tuple[bytes, ...]
 
-_IS_UNSPACED = re.compile(f"[{UNSPACED}]").match
+_IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
 _MOST_REPLACEMENTS = 30
 _ALL_ASCII = bytes(range(128))
 _ASCII = bytes(
@@ -24,7 +27,9 @@ _ASCII = bytes(
 )
 _LAYOUT = dict.fromkeys(map(ord, "\"',()\\"))
 _TAG = re.compile(r"<[^<>]*>")
-_LINK = re.compile(r'<a [^<>]*?href="([^"]*)"[^<>]*>(.{0,1000}?)</a>', re.S)
+_PRE = re.compile(r"<pre\b.*?(?:</pre>|\Z)", re.S)
+_ID = re.compile(r'\sid="([\w.]+)"')
+_ANCHOR = re.compile(r'<a [^<>]*?href="([^"]*)"[^<>]*>(.{0,1000}?)</a>', re.S)
 _NOT_TEXT = re.compile(
     r"""<(?:(script|style)\b|(td|span)\ class=["']?linenos?\b).*?(?:</(?:\1|\2)>|\Z)""", re.S
 )
@@ -64,16 +69,12 @@ def runs_of(words: list[bytes], length: int = RUN) -> Iterator[Run]:
     return zip(*(islice(words, start, None) for start in range(length)), strict=False)
 
 
-def squeezed(text: str) -> str:
-    return "".join(text.split())
-
-
 def without_layout(code: str) -> str:
     """Without what a formatter adds and removes."""
-    return squeezed(code).translate(_LAYOUT)
+    return "".join(code.split()).translate(_LAYOUT)
 
 
-def common_length(first: list[str], second: list[str]) -> int:
+def common_length(first: Sequence[str], second: Sequence[str]) -> int:
     return sum(takewhile(bool, map(eq, first, second)))
 
 
@@ -99,10 +100,11 @@ def _text_of(markup: str) -> str:
 class PageText:
     """What a page shows, from the HTML of its content."""
 
-    def __init__(self, article: str) -> None:
-        self._html = article
+    def __init__(self, article: str, language: str | None = None) -> None:
+        self.language = language
         if "<script" in article or "<style" in article or "lineno" in article:
             article = _NOT_TEXT.sub(" ", article)
+        self._html = article
         self._text = _text_of(article)
         self.words = words_of(self._text)
         # The words that the page's own file lacks, once that is known.
@@ -110,7 +112,7 @@ class PageText:
 
     def links_with(self, words: set[bytes]) -> list[str]:
         """The targets of the links whose text has one of the words."""
-        links = _LINK.findall(self._html) if words else ()
+        links = _ANCHOR.findall(self._html) if words else ()
         return [to for to, text in links if not words.isdisjoint(words_of(_text_of(text)))]
 
     @cached_property
@@ -128,3 +130,18 @@ class PageText:
     @cached_property
     def code(self) -> str:
         return without_layout(self._text)
+
+    @cached_property
+    def code_lines(self) -> set[str]:
+        blocks = (html.unescape(_TAG.sub("", block)) for block in _PRE.findall(self._html))
+        return {line.strip() for block in blocks for line in block.split("\n")}
+
+    @cached_property
+    def anchors(self) -> set[str]:
+        """For the id `shop.Tea.brew`, also `Tea.brew` and `brew`."""
+        ids = [each.split(".") for each in _ID.findall(self._html)]
+        return {".".join(names[start:]) for names in ids for start in range(len(names))}
+
+    @cached_property
+    def has_api_anchors(self) -> bool:
+        return any("." in anchor for anchor in self.anchors)

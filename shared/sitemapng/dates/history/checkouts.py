@@ -23,12 +23,14 @@ class Evidence(Struct, frozen=True):
     cut_at: str | None = None
     # Why it is not known whether a reader could see the commit, and the fix.
     doubt: str | None = None
+    # The commit did not add the file.
+    is_edit: bool = False
 
 
 def evidence_of(repository: Repository, file: FileHistory, change: Change) -> Evidence:
     if change.is_cut:
         return Evidence(None, repository.why_cut, change.commit.date)
-    return Evidence(file.dated(change))
+    return Evidence(file.dated(change), is_edit=bool(change.old))
 
 
 class GitHistory:

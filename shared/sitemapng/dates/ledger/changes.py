@@ -5,12 +5,15 @@ from hashlib import blake2b
 
 from msgspec.structs import replace
 
+from sitemapng.config import Config
 from sitemapng.dates.history.checkouts import Evidence, GitHistory
 from sitemapng.dates.history.versions import DatedCommit
-from sitemapng.dates.last_edits import PageHistory
+from sitemapng.dates.last_edits import LastEdits
 from sitemapng.dates.ledger.records import Ledger, Record
 from sitemapng.model.dates import Clock
 from sitemapng.model.entry import Entry
+from sitemapng.model.urls import BaseUrl
+from sitemapng.storage.partitions import keys_of
 
 _COMMIT_LENGTH = 12
 
@@ -19,15 +22,35 @@ class LedgerChanges:
     """Moves a page's date when its content changes, and only then."""
 
     def __init__(
-        self, ledger: Ledger, history: GitHistory, pages: PageHistory, clock: Clock
+        self, config: Config, ledger: Ledger, history: GitHistory, pages: LastEdits, clock: Clock
     ) -> None:
+        self._is_public = config.publish_ledger
         self._ledger = ledger
         self._history = history
         self._pages = pages
         self._clock = clock
         self._file_hash = cache(_file_hash)
 
-    def record(self, entry: Entry, old: Record | None, page: str) -> Record:
+    def apply(self, partition: int, entries: list[Entry], base: BaseUrl) -> set[int]:
+        """Write a partition's new records. Return the ids of the entries that they have dated."""
+        old, dated = self._ledger.old_records(partition), set()
+        # A private ledger forgets nothing, so a page that comes back keeps its dates.
+        records = {} if self._is_public else old
+        for page, entry in zip(keys_of([each.url for each in entries], base), entries, strict=True):
+            if entry.reason is None:
+                records[page] = record = self._record(entry, old.get(page), page)
+                entry.added = entry.added or record.added
+                if date := record.date:
+                    dated.add(id(entry))
+                    is_later = entry.lastmod is None or (record.changed and date > entry.lastmod)
+                    # A row's date can be out of date, but a page's pin is its author's wish.
+                    is_pinned = entry.is_pinned and entry.nearest_path
+                    if is_later and not (is_pinned or self._clock.is_future(date)):
+                        entry.lastmod, entry.dated_by = date, self._explain(entry, record)
+        self._ledger.write(records)
+        return dated
+
+    def _record(self, entry: Entry, old: Record | None, page: str) -> Record:
         """The page's new record. `entry.lastmod` is still what its author stated."""
         added = old.added if old else entry.added or self._clock.stamp
         if entry.content_hash is None:
@@ -36,7 +59,8 @@ class LedgerChanges:
         if self._paths(entry):
             self._describe_sources(entry, new)
             old = old or self._before_renaming(entry, new)
-        same_content = (new.hash, entry.numbered_hash, entry.crlf_hash)
+        of_format_3 = entry.text_hash and entry.content_hash.partition(".")[0]
+        same_content = (new.hash, of_format_3, entry.numbered_hash, entry.crlf_hash)
         if old is None or old.hash is None:
             self._date_as_git_does(entry, new)
             new.committed = new.committed or (old.committed if old else None)
@@ -55,7 +79,7 @@ class LedgerChanges:
             self._date_change(entry, old, new)
         return new
 
-    def explain(self, entry: Entry, record: Record) -> str:
+    def _explain(self, entry: Entry, record: Record) -> str:
         """The evidence for a record's date. It stores no file's name, since it may be public."""
         if record.commit is None:
             return "the ledger recorded a change to its content" if record.changed else "the ledger"
@@ -91,10 +115,16 @@ class LedgerChanges:
         evidence = self._pages.page(entry).evidence
         if evidence.obstacle or not self._paths(entry) or self._is_uncommitted(entry):
             return
-        last = self._last_change(entry).commit if entry.has_only_creation_date else evidence.commit
+        if evidence.doubt:
+            # A guess is not recorded, so that a build with the old files can do better.
+            if evidence.commit and evidence.commit.date != record.date:
+                record.committed = record.changed = record.commit = None
+            return
+        is_stated = entry.stated and not entry.is_pinned
+        last = self._last_change(entry).commit if is_stated else evidence.commit
         if last:
             record.committed, record.commit = last.date, last.commit[:_COMMIT_LENGTH]
-        if entry.has_only_creation_date and evidence.commit:
+        if is_stated and evidence.commit:
             _set_changed(record, evidence.commit)
 
     def _has_only_new_numbers(self, entry: Entry, old: Record) -> bool:
@@ -107,15 +137,18 @@ class LedgerChanges:
     def _keep(self, entry: Entry, old: Record, new: Record) -> None:
         new.committed, new.changed, new.commit = old.committed, old.changed, old.commit
         new.appeared, new.head = old.appeared, old.head
-        if new.source and new.stated != old.stated and entry.states_its_date:
+        if new.source and new.stated != old.stated and entry.is_pinned:
             # The author has now said when this content was last changed.
             new.changed = new.commit = None
-        if not (new.committed or new.changed):
+        has_begun_to_state = (
+            entry.stated and not old.stated and not self._pages.page(entry).evidence.doubt
+        )
+        if not new.changed and (has_begun_to_state or not new.committed):
             self._date_as_git_does(entry, new)
 
     def _migrate(self, entry: Entry, old: Record, new: Record) -> None:
         """Format 1 dated a page by its own file alone, which its other sources can show too old."""
-        if not (entry.includes or entry.named_sources) or entry.states_its_date:
+        if not (entry.includes or entry.named_sources) or entry.is_pinned:
             return
         page = self._pages.page(entry)
         evidence, others = page.evidence, [s.file.name for s in page.sources if not s.is_own]
@@ -142,6 +175,9 @@ class LedgerChanges:
         earlier = DatedCommit(old.date or "", "", old.commit or "")
         now = DatedCommit(self._clock.stamp, "", "")
         cause = min(self._cause(entry, old, new) or now, now)
+        evidence = self._pages.page(entry).evidence
+        if evidence.doubt and cause == evidence.commit:
+            return
         repository = self._history.readable_repository(entry.nearest_path)
         # A date never goes back, unless an older version of the site is being built.
         if earlier.date > cause.date and not (repository and earlier.date > repository.head.date):

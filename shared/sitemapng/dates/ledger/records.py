@@ -16,7 +16,7 @@ from sitemapng.storage.partitions import partitions_of
 from sitemapng.storage.spool import Spool, scratch_file
 
 FORMAT = "sitemapng-ledger"
-VERSION = 3
+VERSION = 4
 _HEADER = b'{"format":"%s","version":%d}\n' % (FORMAT.encode(), VERSION)
 # Without a last line, a ledger that was cut off between two records would look whole.
 _END = b'{"end":true}'

@@ -27,7 +27,7 @@ class NamedSources:
         self._found: dict[str, list[str]] = {}
 
     def of(self, entry: Entry) -> tuple[str, ...]:
-        paths: set[str] = set()
+        paths = set(entry.named_sources)
         for glob in entry.source_patterns:
             paths.update(self._files(glob, "sitemap.sources", entry.origin))
         for urls, globs in self._options:

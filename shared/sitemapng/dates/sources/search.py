@@ -6,14 +6,16 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import filterfalse
-from typing import TypeVar
+from pathlib import Path
+from typing import NamedTuple, TypeVar
 
 from sitemapng.dates.edits.documents import DOCUMENT_SUFFIXES, shown_words
-from sitemapng.dates.edits.words import PageText, Run, runs_of, words_of
+from sitemapng.dates.edits.words import PageText, Run, common_length, runs_of, words_of
 from sitemapng.dates.history.git import GitError
 from sitemapng.dates.history.repository import Repository, name_in
+from sitemapng.model.paths import with_slashes
 
 _Page = TypeVar("_Page")
 
@@ -34,9 +36,21 @@ _NOT_WRITTEN = re.compile(
     re.I,
 )
 _TESTS = re.compile(r"(^|[/_.-])(tests?|testdata|fixtures?|snapshots?|vendor|benchmarks?)[/_.-]")
+_CHANGELOG = re.compile(r"(^|/)(change(log|s)|history|news|release.?notes)[^/]*$", re.I)
 # Generators drop a file's date or number from its URL.
 _ORDER = re.compile(r"^(\d{4}-\d\d-\d\d|\d{1,3})[-_. ]+(?=\D)")
+_LANGUAGE = re.compile(r"(?:^|[/._])([a-z]{2})(?:[-_][A-Za-z]{2,4})?(?=[/.])")
 _INDEXES = ("index", "readme", "page")
+
+
+class Wanted(NamedTuple):
+    """The passages of a page that have no source yet, and what helps to choose one."""
+
+    runs: set[Run]
+    own_path: str | None
+    language: str | None
+    # Its generator's plugin has seen what it includes.
+    was_watched: bool
 
 
 def read_text(path: str) -> str | None:
@@ -87,24 +101,27 @@ class TextSearch:
                 is_stub = steps and not start and len(distinct) <= _WORDS_OF_A_STUB
                 if 4 * shared > len(distinct) or is_stub:
                     shown = len(page.runs.intersection(runs_of(words))) if names[1:] else 0
-                    scores[path] = shown, shared, -len(distinct)
+                    scores[path] = shown, shared, -len(distinct), _fit(path, page.language)
             if scores:
                 return max(scores, key=scores.__getitem__)
         return None
 
-    def original_of(self, built_file: str, path: str) -> str | None:
-        """The tracked file that the build has copied to `path`."""
-        for name in self._by_name.get(os.path.basename(built_file), ())[:_MAX_NAMESAKES]:
+    def original_of(self, copy: str) -> str | None:
+        """The tracked file that the build has copied. The most similar paths are tried first."""
+        steps = Path(copy).parts[::-1]
+        names = self._by_name.get(steps[0], [])
+        names = sorted(names, key=lambda name: -common_length(steps, name.split("/")[::-1]))
+        for path in map(self._path, names[:_MAX_NAMESAKES]):
             with suppress(OSError):
-                if filecmp.cmp(self._path(name), path, shallow=False):
-                    return self._path(name)
+                if filecmp.cmp(path, copy, shallow=False):
+                    return path
         return None
 
-    def sources_of(self, passages: Mapping[_Page, set[Run]]) -> Iterator[tuple[_Page, str]]:
+    def sources_of(self, pages: Mapping[_Page, Wanted]) -> Iterator[tuple[_Page, str]]:
         """For each page, few files that hold as many of its runs as possible."""
         pages_by_run = defaultdict(list)
-        for page, runs in passages.items():
-            for run in runs:
+        for page, wanted in pages.items():
+            for run in wanted.runs:
                 pages_by_run[run].append(page)
         held: defaultdict[_Page, dict[str, set[Run]]] = defaultdict(lambda: defaultdict(set))
         for name, words in self._texts():
@@ -115,18 +132,32 @@ class TextSearch:
                     for page in pages_by_run[run]:
                         held[page][name].add(run)
         for page, files in held.items():
-            while files := {name: runs for name, runs in files.items() if self._counts(name, runs)}:
-                best = max(files, key=lambda name: (not _TESTS.search(name), len(files[name])))
+            wanted = pages[page]
+            while files := {n: runs for n, runs in files.items() if self._counts(n, runs, wanted)}:
+                best = max(files, key=partial(self._rank, files, wanted))
                 yield page, self._path(best)
                 files = {name: runs - files[best] for name, runs in files.items()}
+
+    def _rank(self, files: dict[str, set[Run]], wanted: Wanted, name: str) -> tuple[int, ...]:
+        """Of two files with the same passage, the one in the page's language or with less else."""
+        length = len(self._words(self._path(name)))
+        return not _TESTS.search(name), len(files[name]), _fit(name, wanted.language), -length
 
     def _path(self, name: str) -> str:
         """Spelled as the system does, since it is compared with a page's known sources."""
         return os.path.normpath(os.path.join(self._repository.root, name))
 
-    def _counts(self, name: str, runs: set[Run]) -> bool:
-        is_page = name in self._repository.pages
-        return len(runs) >= (_FEWEST_RUNS_OF_A_PAGE if is_page else FEWEST_RUNS)
+    def _counts(self, name: str, runs: set[Run], wanted: Wanted) -> bool:
+        if len(runs) < FEWEST_RUNS:
+            return False
+        if name in self._repository.pages:
+            is_translation = _steps(name)[-1:] == _steps(with_slashes(wanted.own_path or "-"))[-1:]
+            if is_translation or len(runs) < _FEWEST_RUNS_OF_A_PAGE:
+                return False
+        # These quote a project's texts. A page that includes one has been seen to read it.
+        if wanted.was_watched and (_TESTS.search(name) or _CHANGELOG.search(name)):
+            return name.rpartition("/")[2] in (read_text(wanted.own_path or "") or "")
+        return True
 
     def _texts(self) -> Iterator[tuple[str, list[bytes]]]:
         left = MAX_SEARCHED_BYTES
@@ -175,6 +206,12 @@ class TextSearch:
                 for start in range(len(steps) + is_index):
                     found[steps[start:]].append(name)
         return found
+
+
+def _fit(path: str, language: str | None) -> int:
+    """1 if a path names the language, -1 if it may name another, and else 0."""
+    codes = [code.lower() for code in _LANGUAGE.findall(with_slashes(path))]
+    return 1 if (language or "en")[:2].lower() in codes else -bool(codes)
 
 
 def _steps(path: str) -> tuple[str, ...]:

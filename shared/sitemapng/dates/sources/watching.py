@@ -48,10 +48,13 @@ class SourceWatcher:
     def __init__(
         self,
         config: Config,
-        theme_folders: Iterable[str | Path] = (),
-        problems: Problems | None = None,
+        folder: str | Path,
+        theme_folders: Iterable[str | Path],
+        problems: Problems,
     ) -> None:
-        self._problems = Problems() if problems is None else problems
+        """`folder` holds the site's sources, or a temporary copy of them."""
+        self._problems = problems
+        self._folder = _prefix(folder)
         self._project = str(config.folder)
         self._themes = tuple(_prefix(folder) for folder in theme_folders)
         self._pages: dict[Hashable, tuple[str | None, _Reading]] = {}
@@ -96,7 +99,8 @@ class SourceWatcher:
                 roots = tuple(filter(None, map(self._roots, folders)))
                 others = {_original(real(path), roots, self._project) for path in others}
                 others.discard(real(own or ""))
-                kept = [p for p in others if p.startswith(roots) and not _INSTALLED.search(p)]
+                inside = (*roots, self._folder)
+                kept = [p for p in others if p.startswith(inside) and not _INSTALLED.search(p)]
                 if kept := [path for path in kept if self._is_content(path, own)]:
                     found[page] = tuple(sorted(kept))
         return found
