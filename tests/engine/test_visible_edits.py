@@ -28,6 +28,7 @@ UNSEEN = {
         '<Box class="a"><p class="b">Tea</p></Box>',
         '<Box className="a"><p>Tea</p></Box>',
     ),
+    "footnote.md": ("Tea[^1]\n\n[^1]: Or cake", "Tea[^1]\n\n[^1]:\n    Or cake"),
     "numbers.md": ("1. Boil\n1. Pour", "1. Boil\n2. Pour"),
     "note.md": ("!!! note\n\n    Some words here.", "!!! note\n\n    Some\n    words here."),
     "link.rst": ("See `tea <https://a.example>`_.", "See\ntea_.\n\n.. _tea: https://a.example"),

@@ -48,8 +48,8 @@ class FilesystemProvider(Settings, frozen=True, kw_only=True):
         Literal["git", "mtime", "stated"],
         Meta(
             description=(
-                "Where to get the date of a page that has none of its own: from git, from the "
-                "file's mtime, or nowhere (stated)."
+                "What dates a page beside the date that it states: git, the file's mtime if it "
+                "states none, or nothing (stated)."
             )
         ),
     ] = "git"

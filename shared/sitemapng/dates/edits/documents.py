@@ -26,9 +26,10 @@ _HEADING = re.compile(r"^#[ \t]+(.*)", re.M)
 # All that may not be text. To take too much costs only a rendering.
 _MARKUP = re.compile(
     r"""<(script|style|nav|footer|template)\b.*?(?:</\1>|\Z) | <!--.*?(?:-->|\Z) | <[^<>]*>
-    | \]\([^()]*\) | \]\[[^][]*\] | ^[ \t]*\*?\[[^][\n]*\]:[^\n]* | !\[[^][]*\] | \{[^{}]*\}
+    | \]\([^()]*\) | \]\[[^][]*\] | !\[[^][]*\] | \{[^{}]*\}
     | (?:```|~~~|!!!|\?\?\?)[^\n]* | &\#?\w+; | https?://\S+
-    | ^[ \t]*\.\.(?:[ \t][^\n]*)?$ (?:\n++[ \t][^\n]*)*+""",
+    # The definition of a link or a note, and reST's comments and directives.
+    | ^[ \t]*+(?:\*?\[[^][\n]*\]: | \.\.(?!\S)) [^\n]*+ (?:\n++[ \t][^\n]*+)*+""",
     re.X | re.M | re.S,
 )
 # What a plain parser drops, and a site's extensions can give a meaning: the options of a fence,
