@@ -5,7 +5,7 @@ PYTEST := -m pytest --numprocesses auto $(PYTEST_FLAGS)
 
 # What runs again on the lowest versions: the engine, and each plugin in its bare host.
 CORE_TESTS := tests/audit tests/cli tests/engine tests/providers tests/web \
-	tests/hosts/test_mkdocs.py tests/hosts/test_pelican.py \
+	tests/hosts/test_mkdocs.py tests/hosts/test_pelican.py tests/hosts/test_sphinx.py \
 	tests/hosts/test_pelican_neighbours.py::test_autoreload_recovers_from_a_failed_build_and_from_our_own_error
 
 .PHONY: demo env test test-lowest lint docs bench

@@ -112,7 +112,7 @@ class MkDocsSite:
         entry.title = page.title
         shown = neighbours.shown_posts(page, self._contexts.get(id(page), {}))
         shown += self._tagged.get(id(file), ())
-        entry.shows = tuple(dict.fromkeys(folder.url + _path(each.file) for each in shown))
+        folder.add_shown(entry, (folder.url + _path(each.file) for each in shown))
         html = folder.read(entry, lambda: page.content, language=getattr(file, "locale", ""))
         folder.apply_front_matter(entry, self._dates.own_metadata(page), page.markdown or "")
         if self._encrypts and html and neighbours.is_encrypted(html):

@@ -101,7 +101,7 @@ class PelicanSite:
         urls = {id(written.content): entry.url for written, entry in pages}
         versions = defaultdict(list)
         for written, entry in pages:
-            entry.shows = tuple(filter(None, map(urls.get, map(id, written.shows))))
+            main.add_shown(entry, filter(None, map(urls.get, map(id, written.shows))))
             if (content := written.content) is not None:
                 # A subsite knows a translation's source, but not its true URL.
                 family = min(str(each.source_path) for each in (content, *content.translations))
@@ -147,7 +147,8 @@ class PelicanSite:
         if content is None:
             self._legacy.apply(entry, "indexes", below, re.sub(r"(^|/)index\.html$", r"\1", file))
             # Of a page that is only a template, that is the author's text. The rest is the theme.
-            folder.read(entry, partial(_text_of, entry.source_path) if entry.source_path else None)
+            template = written.source_path
+            folder.read(entry, partial(_text_of, template) if template else None)
             return entry
         self._legacy.apply(entry, "articles" if isinstance(content, Article) else "pages", below)
         if path is None and _EXTERNAL.match(content.url.removeprefix(subsite.siteurl + "/")):

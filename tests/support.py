@@ -13,8 +13,10 @@ from textwrap import dedent
 
 from lxml import etree
 
-from sitemapng import Pipeline, parse_config
+from sitemapng import Entry, Pipeline, parse_config
 from sitemapng.contracts import provider_instance
+from sitemapng.dates.entry_notes import DateNotes
+from sitemapng.planning import plan_for
 from sitemapng.plugins import configured
 
 ROOT = Path(__file__).parent.parent
@@ -123,11 +125,18 @@ class Rows:
         return self.rows
 
 
+def page_entry(url, lastmod=None, **notes):
+    """An entry with what a host or a scan records for dating it."""
+    return Entry(url, lastmod, notes={DateNotes.key: DateNotes(**notes)})
+
+
 def pipeline(folder, rows=None, now=None, **options):
     """A pipeline that publishes into `folder/out`, with `rows` as its first provider."""
     config = parse_config({"base_url": BASE, "output": "out"} | options, folder)
     own = [] if rows is None else [provider_instance("rows", Rows(rows))]
-    return Pipeline(config, sources=[*own, *configured(config, "providers")], now=now)
+    return Pipeline(
+        plan_for(config, [*own, *configured(config, "providers")] if own else None), now=now
+    )
 
 
 def dump(folder, rows=None, now=None, **options):

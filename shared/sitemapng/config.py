@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, cast
 
 from msgspec import Meta
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from sitemapng.model import limits
 from sitemapng.model.dates import time_zone
@@ -229,6 +229,10 @@ class Config(Options, frozen=True, kw_only=True):
         """A copy with other values, which are checked as if they stood in the file."""
         options = self.written | changes
         return parse_config(options, options.pop("folder", self.folder))
+
+    def with_checked(self, **changes: Any) -> "Config":
+        """A copy with values that are in their final form, such as absolute paths."""
+        return replace(self, **changes, written_names=self.written_names.union(changes))
 
     @property
     def written(self) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from sitemapng.model.dates import Clock
 from sitemapng.model.entry import Entry
 from sitemapng.model.problems import Problems
 from sitemapng.model.urls import BaseUrl
-from sitemapng.sites import Sites
+from sitemapng.sites import Sites, Target
 from sitemapng.storage.fileset import FileSet
 from sitemapng.storage.run import Run
 from sitemapng.storage.view import EntryView
@@ -48,6 +48,8 @@ class Context(Struct, frozen=True, kw_only=True):
     sites: Sites
     # Whether anything in the run can use a page's hash or images, which cost a full parse.
     needs_content: bool
+    # The generator's project whose options `config` holds.
+    project: "Project | None" = None
 
 
 class Listing(Struct, frozen=True, kw_only=True):
@@ -93,6 +95,55 @@ class Writer(Protocol):
         """Write files. Return the name of the one that robots.txt should announce, if any."""
 
 
+# A plugin declares what else it can do by having the members of one of the next protocols. A
+# transform or a writer can also set `reads_content = False` if it uses no hash or images of a page.
+# A transform that sets `is_harmless = True` runs in a development server's builds too.
+
+
+@runtime_checkable
+class BatchTransform(Protocol):
+    """A transform that works on columns, and leaves clean entries clean."""
+
+    def apply_to_batches(self, batches: Batches, context: Context) -> Iterator[Batch]: ...
+
+
+@runtime_checkable
+class FolderReader(Protocol):
+    """A provider that lists a folder, all of whose files are published."""
+
+    @property
+    def scanned_folder(self) -> Path: ...
+
+
+def scanned_folders(providers: Iterable["Instance[Any, Any]"]) -> list[Path]:
+    readers = (each.plugin for each in providers if isinstance(each.plugin, FolderReader))
+    return [reader.scanned_folder.resolve() for reader in readers]
+
+
+class Project(Protocol):
+    """The project of a generator that cannot load a plugin, and so has built its site already."""
+
+    @property
+    def path(self) -> Path:
+        """Its config file."""
+
+    @property
+    def docs(self) -> Path:
+        """The folder of its sources."""
+
+    def merged_with(self, config: Config, provider: str) -> Config:
+        """Its own options, under those of the config whose `provider` has found it."""
+
+    def target(self, merged: Config) -> Target: ...
+
+
+@runtime_checkable
+class ProjectFinder(Protocol):
+    """A provider whose source may have been built by a project that has options of its own."""
+
+    def find_project(self) -> Project | None: ...
+
+
 class Instance(Struct, Generic[_Plugin, _Common], frozen=True):
     """A configured plugin, with the options that the pipeline itself reads."""
 
@@ -116,7 +167,3 @@ ProviderInstance = Instance[Provider, ProviderOptions]
 def provider_instance(name: str, provider: Provider, label: str | None = None) -> ProviderInstance:
     """A provider that no config describes."""
     return Instance(name, provider, ProviderOptions(), label or f"provider '{name}'")
-
-
-def scanned_folders(providers: Iterable[Instance[Any, Any]]) -> list[Path]:
-    return [each.plugin.path.resolve() for each in providers if each.type == "filesystem"]

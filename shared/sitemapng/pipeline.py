@@ -5,7 +5,6 @@ from contextlib import AbstractContextManager, ExitStack, closing, contextmanage
 from datetime import datetime
 from functools import partial
 from itertools import chain
-from typing import Any
 
 from sitemapng.collect.canonicals import warn_of_canonicals
 from sitemapng.collect.cleaning import clean_rows
@@ -16,6 +15,7 @@ from sitemapng.collect.url_style import UrlStyle
 from sitemapng.config import Config, ProviderOptions, WriterOptions
 from sitemapng.contracts import (
     Batches,
+    BatchTransform,
     Context,
     Instance,
     Progress,
@@ -24,66 +24,48 @@ from sitemapng.contracts import (
     Table,
     Transform,
     Writer,
-    scanned_folders,
 )
 from sitemapng.dates.dating import Dating
 from sitemapng.dates.memory import DateMemory
 from sitemapng.model.batch import Batch
 from sitemapng.model.dates import Clock, time_zone
-from sitemapng.model.entry import Entry
 from sitemapng.model.options import Settings
-from sitemapng.model.problems import Problems, SitemapError
+from sitemapng.model.problems import Problems
 from sitemapng.model.system_errors import blamed_on, system_errors_explained
 from sitemapng.model.urls import BaseUrl
-from sitemapng.plugins import configured
-from sitemapng.publish.export import Export, Exporter, Target
-from sitemapng.sites import Sites
+from sitemapng.planning import Plan, plan_for
+from sitemapng.publish.export import Export, Exporter
 from sitemapng.storage.fileset import FileSet
 from sitemapng.storage.run import Run
-from sitemapng.transforms.rules import RulesTransform
-from sitemapng.zensical.merged_config import with_project
-from sitemapng.zensical.project import Project
-
-_TYPES_WITHOUT_HASHES = ("xml", "text", "html", "rules", "rewrite")
 
 
 class Pipeline:
-    """Runs the plugin instances of a config, in order.
-
-    `sources` replace the config's providers. `target` describes a generator's output folder.
-    Without a target, a Zensical project can be the generator, and adds its options to `config`.
-    """
+    """Runs the plugins of a config, or of a plan that is settled already, in order."""
 
     def __init__(
         self,
-        config: Config,
+        config: Config | Plan,
         *,
         now: datetime | None = None,
-        sources: Sequence[ProviderInstance] | None = None,
-        target: Target | None = None,
         memory: DateMemory | None = None,
         problems: Problems | None = None,
         progress: Progress = lambda stage, done: None,
     ) -> None:
-        self._project = None
-        if target is None:
-            config, self._project = with_project(config)
-            target = _target_of(self._project, config) if self._project else Target()
-        self.config = config
+        self.plan = plan = config if isinstance(config, Plan) else plan_for(config)
+        self.config, self.sites = plan.config, plan.sites()
         self.problems = Problems() if problems is None else problems
-        self.sources = configured(config, "providers") if sources is None else tuple(sources)
-        self.transforms = configured(config, "transforms")
-        self.writers = configured(config, "writers")
-        writers = [writer.common for writer in self.writers]
-        self.sites = Sites(config, writers, target.root, scanned_folders(self.sources))
-        inputs = set().union(
-            *(each.files(config.folder) for each in (*self.sources, *self.transforms))
-        )
         self._progress = progress
         self._clock = Clock(now)
         self._memory = memory
         self._exporter = Exporter(
-            config, self.sites, self.writers, inputs, target, self._clock, self.problems, progress
+            plan.config,
+            self.sites,
+            plan.writers,
+            plan.inputs(),
+            plan.target,
+            self._clock,
+            self.problems,
+            progress,
         )
 
     def dump(self) -> Export:
@@ -97,15 +79,13 @@ class Pipeline:
 
     def collect(self) -> Run:
         """Run the providers and transforms, then `settle` the entries. It publishes nothing."""
-        return self.settle(self.transform(self.provide(self.sources), self.transforms))
+        return self.settle(self.transform(self.provide(self.plan.providers), self.plan.transforms))
 
-    def provide(self, sources: Iterable[ProviderInstance]) -> Batches:
-        """The rows of some sources, as clean entries."""
-        for source in sources:
-            base = self.sites.base_for(source.common.section)
-            is_folder = source.type == "filesystem"
-            rows = partial(self._read_folder, source.plugin) if is_folder else source.plugin.entries
-            yield from self._cleaned(source, rows, base, source.common)
+    def provide(self, providers: Iterable[ProviderInstance]) -> Batches:
+        """The rows of some providers, as clean entries."""
+        for provider in providers:
+            base = self.sites.base_for(provider.common.section)
+            yield from self._cleaned(provider, provider.plugin.entries, base, provider.common)
 
     def transform(
         self, batches: Batches, transforms: Iterable[Instance[Transform, Settings]]
@@ -118,7 +98,7 @@ class Pipeline:
     def settle(self, batches: Batches, providers: Sequence[str] | None = None) -> Run:
         """Filter and merge the entries, and give them their alternates and dates.
 
-        `providers` names the entries' providers, in order, if they are not `self.sources`.
+        `providers` names the entries' providers, in order, if they are not the plan's.
         """
         config, problems, sites = self.config, self.problems, self.sites
         with system_errors_explained(), self._dating() as dating, ExitStack() as on_failure:
@@ -127,7 +107,7 @@ class Pipeline:
             page_filter = Filter(config, sites.all)
             translations = Translations(config.x_default, bases, problems, page_filter.allows)
             page_filter.report(run.fill(self._noted(batches, dating), page_filter.apply), problems)
-            merge_duplicates(run, providers or [source.name for source in self.sources])
+            merge_duplicates(run, providers or [each.name for each in self.plan.providers])
             translations.link_named(run)
             dating.settle(run, partial(self._progress, "settle"))
             dating.report()
@@ -140,7 +120,7 @@ class Pipeline:
 
     def lastmods(self) -> dict[str, str]:
         """The date of each built file. It skips filtering, merging and alternates."""
-        batches = self.transform(self.provide(self.sources), self.transforms)
+        batches = self.transform(self.provide(self.plan.providers), self.plan.transforms)
         with system_errors_explained(), self._dating() as dating, Run(self.sites.main.base) as run:
             list(run.fill(self._noted(batches, dating), lambda batch: None))
             dating.settle(run, lambda done: None)
@@ -160,16 +140,10 @@ class Pipeline:
 
     @contextmanager
     def _dating(self) -> Iterator[Dating]:
-        config, folder = self.config, self._project.docs if self._project else None
+        config, folder = self.config, self.plan.project.docs if self.plan.project else None
         with ExitStack() as stack:
             memory = self._memory or stack.enter_context(closing(DateMemory(config, folder)))
             yield Dating(config, self.sites, self._clock, self.problems, memory)
-
-    def _read_folder(self, provider: Any, context: Context) -> Iterable[Entry]:
-        # Imported here because only a folder scan needs lxml.
-        from sitemapng.zensical.folder import read_folder
-
-        return read_folder(provider, self._project, context)
 
     def _noted(self, batches: Batches, dating: Dating) -> Batches:
         done = 0
@@ -186,35 +160,23 @@ class Pipeline:
         options: ProviderOptions,
     ) -> Iterator[Batch]:
         zone = time_zone(options.timezone) if options.timezone else None
-        config, later = self.config, (*self.transforms, *self.writers)
-        may_read_hashes = any(each.type not in _TYPES_WITHOUT_HASHES for each in later)
         context = Context(
             name=instance.name,
             base=base,
-            config=config,
+            config=self.config,
             clock=Clock(self._clock.now, zone, options.date_order),
             problems=self.problems,
             progress=partial(self._progress, "collect"),
             sites=self.sites,
-            needs_content=config.has_ledger or config.images or may_read_hashes,
+            needs_content=self.plan.needs_content,
+            project=self.plan.project,
         )
         with blamed_on(instance.label):
             yield from clean_rows(rows(context), context, options, instance.label)
 
 
 def _transformed(plugin: Transform, batches: Batches, context: Context) -> Iterable[Row] | Table:
-    if type(plugin) is RulesTransform:
+    if isinstance(plugin, BatchTransform):
         changed = plugin.apply_to_batches(batches, context)
         return Table((batch.columns for batch in changed), is_clean=True)
     return plugin.apply(chain.from_iterable(map(Batch.entries, batches)), context)
-
-
-def _target_of(project: Project, config: Config) -> Target:
-    if config.base_url is None:
-        raise SitemapError(
-            f"there is no base URL: set site_url in {project.path}, or pass --base-url"
-        )
-    if config.output and config.output.resolve() != project.site.resolve():
-        return Target()
-    # A site that came from MkDocs had a gzipped copy.
-    return Target(root=project.site, gzipped_copy=True)

@@ -13,6 +13,22 @@ from sitemapng.model.urls import BaseUrl
 from sitemapng.model.values import clean_section
 
 
+class Target(Struct, frozen=True, kw_only=True):
+    """What differs when the sitemaps go into a folder that a generator has just built."""
+
+    # The folder of the site's pages, if `output` may be another.
+    root: Path | None = None
+    # The generator's own sitemap came with a gzipped copy, which people have submitted.
+    gzipped_copy: bool = False
+    # The caller reports a run that lists nothing, and must not fail for it.
+    may_be_empty: bool = False
+
+    @property
+    def is_generated(self) -> bool:
+        """A generator's build is the whole site, so it cannot shrink because a source failed."""
+        return self.root is not None
+
+
 class Site(Struct, frozen=True):
     """The pages below one base URL, and where their sitemaps go."""
 

@@ -56,14 +56,14 @@ def run_and_store(
     """
     config = pipeline.config
     refuse_if_public("state_dir", config.state_path, pipeline.sites.folders)
-    early = pipeline.transforms[: _before_switches(config)]
+    early = pipeline.plan.transforms[: _before_switches(config)]
     # Warnings belong to the entries: a later export reports them as a dump would have.
     given = Problems()
     collected = collected_at(config) if replay else datetime.now(UTC).isoformat()
     if replay:
         batches = _replayed(pipeline, given)
     else:
-        provided = pipeline.transform(pipeline.provide(pipeline.sources), early)
+        provided = pipeline.transform(pipeline.provide(pipeline.plan.providers), early)
         batches = _noting_problems(provided, pipeline.problems, given)
     # A slow run must not store its entries over those of a later one.
     with system_errors_explained(), turn([config.state_path]), closing(Recording()) as recording:
@@ -80,7 +80,7 @@ def run_and_store(
             "paths": json.encode(_with_paths(named or {})),
             "providers' problems": given.to_json(),
             "problems": pipeline.problems.to_json(),
-            "order": json.encode([source.name for source in pipeline.sources]),
+            "order": json.encode([source.name for source in pipeline.plan.providers]),
             "robots": _rules_digest(pipeline.sites),
             "project": os.fsencode(project) if project else None,
             "old ledger": _ledger_digest(config),
@@ -197,7 +197,7 @@ def _noting_problems(batches: Batches, problems: Problems, given: Problems) -> B
 
 
 def _settle(pipeline: Pipeline, batches: Batches, order: list[str] | None = None) -> Run:
-    switches = pipeline.transforms[_before_switches(pipeline.config) :]
+    switches = pipeline.plan.transforms[_before_switches(pipeline.config) :]
     return pipeline.settle(pipeline.transform(batches, switches), order)
 
 

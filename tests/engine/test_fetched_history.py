@@ -4,9 +4,9 @@ import tempfile
 import pytest
 
 from remotes import AUTHORIZATION, TOKEN, clone, git_server, log_in_as_actions_checkout_does
-from sitemapng import Entry, SitemapError, parse_config
+from sitemapng import SitemapError, parse_config
 from sitemapng.dates.memory import DateMemory
-from support import commit, dates, git, pipeline, snapshot, write_files
+from support import commit, dates, git, page_entry, pipeline, snapshot, write_files
 
 JANUARY, FEBRUARY, MARCH, APRIL = (f"2024-0{month}-01T10:00:00Z" for month in range(1, 5))
 TRUE_DATES = [JANUARY, FEBRUARY]
@@ -31,7 +31,7 @@ def origin(tmp_path):
 def publish(checkout, names=("docs/a.md", "docs/b.md"), **options):
     """The dates and the messages. Neither the checkout nor the temporary folder may change."""
     before, out = snapshot(checkout), checkout.parent / "out"
-    rows = [Entry(f"/{name}", source_path=str(checkout / name)) for name in names]
+    rows = [page_entry(f"/{name}", source_path=str(checkout / name)) for name in names]
     made = pipeline(checkout, rows, output=str(out), **options)
     made.dump()
     assert snapshot(checkout) == before

@@ -9,11 +9,13 @@ from itertools import permutations
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from sitemapng import BucketWriter, Pipeline, SitemapError, StagedFileSet, parse_config
 from sitemapng.contracts import Instance, provider_instance
+from sitemapng.planning import Plan
 from sitemapng.plugins import configured
-from sitemapng.publish.export import Target
+from sitemapng.sites import Target
 from support import BASE, Rows, dump, parts, sitemapng, snapshot, urls, write_files
 
 RELEASED = Path(__file__).with_name("published-by-0.1.0")
@@ -92,7 +94,7 @@ def test_a_generators_build_may_shrink_any_sitemap(tmp_path):
     dump(tmp_path, numbered(250))
     config = parse_config({"base_url": BASE, "output": "out"}, tmp_path)
     sources = [provider_instance("host", Rows(["/a"]))]
-    Pipeline(config, sources=sources, target=Target(root=tmp_path / "out")).dump()
+    Pipeline(replace(Plan.of(config, sources), target=Target(root=tmp_path / "out"))).dump()
     assert urls(tmp_path / "out/sitemap.xml") == [BASE + "a"]
 
 
@@ -466,12 +468,12 @@ def test_a_dump_waits_for_an_earlier_one_and_only_then_reads_the_ledger(tmp_path
 
     config = parse_config({"base_url": BASE, "output": "out", "ledger": "l/ledger"}, tmp_path)
     first = threading.Thread(
-        target=Pipeline(config, sources=[provider_instance("s", Rows(slow()))]).dump
+        target=Pipeline(Plan.of(config, [provider_instance("s", Rows(slow()))])).dump
     )
     first.start()
     started.wait()
     try:
-        Pipeline(config, sources=[provider_instance("s", Rows(quick()))], progress=progress).dump()
+        Pipeline(Plan.of(config, [provider_instance("s", Rows(quick()))]), progress=progress).dump()
     finally:
         waiting.set()
         first.join()

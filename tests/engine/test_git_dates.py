@@ -4,10 +4,10 @@ from unicodedata import normalize
 
 import pytest
 
-from sitemapng import Entry, SitemapError, parse_config
+from sitemapng import SitemapError, parse_config
 from sitemapng.dates.history.checkouts import GitHistory
 from sitemapng.dates.memory import DateMemory
-from support import BASE, commit, dates, dump, git, pipeline, write_files
+from support import BASE, commit, dates, dump, git, page_entry, pipeline, write_files
 
 
 def day(number):
@@ -69,7 +69,8 @@ def test_a_folder_that_moved_in_a_merge_keeps_its_dates(tmp_path):
     git(tmp_path, "mv", "old", "docs")
     commit(tmp_path, day(3), {"docs/x/index.md": "X\n", "docs/y/index.md": "Y2"})
     rows = [
-        Entry(f"/{n}", source_path=f"{tmp_path}/docs/{n}.md") for n in ("a", "x/index", "y/index")
+        page_entry(f"/{n}", source_path=f"{tmp_path}/docs/{n}.md")
+        for n in ("a", "x/index", "y/index")
     ]
     dump(tmp_path, rows)
     assert [date for _, date in sorted(dates(tmp_path / "out/sitemap.xml").items())] == [
@@ -173,7 +174,7 @@ def test_the_users_git_settings_change_nothing(tmp_path, monkeypatch, setting):
         monkeypatch.setenv(name, value)
     else:
         git(tmp_path, "config", name, value)
-    dump(tmp_path, [Entry(f"/{n}", source_path=f"{tmp_path}/docs/{n}.md") for n in "ab"])
+    dump(tmp_path, [page_entry(f"/{n}", source_path=f"{tmp_path}/docs/{n}.md") for n in "ab"])
     assert dates(tmp_path / "out/sitemap.xml") == {BASE + "a": day(3), BASE + "b": day(1)}
 
 
@@ -195,7 +196,7 @@ def test_without_git_there_is_no_date_and_no_warning(tmp_path, monkeypatch, trou
     if trouble == "no git command":
         commit(tmp_path, day(1))
         monkeypatch.setenv("PATH", "")
-    made = pipeline(tmp_path, [Entry("/a", source_path=str(tmp_path / "a.md"))])
+    made = pipeline(tmp_path, [page_entry("/a", source_path=str(tmp_path / "a.md"))])
     made.dump()
     assert dates(tmp_path / "out/sitemap.xml") == {BASE + "a": None}
     assert [(problem.code, problem.level) for problem in made.problems] == [("no-history", "info")]
@@ -234,7 +235,7 @@ def test_the_option_names_another_list_of_ignored_commits(tmp_path):
     write_files(tmp_path, {".git-blame-ignore-revs": head(tmp_path)})
     commit(tmp_path, day(3), {"b.md": "B2"})
     write_files(tmp_path, {"skip.txt": f"{head(tmp_path)}\nmain~2\n"})
-    rows = [Entry(f"/{name}", source_path=str(tmp_path / f"{name}.md")) for name in "ab"]
+    rows = [page_entry(f"/{name}", source_path=str(tmp_path / f"{name}.md")) for name in "ab"]
     (warning,) = dump(tmp_path, rows, ignore_revs="skip.txt")
     assert "skip.txt, line 2: this line is skipped, because it is not a commit hash" in warning
     assert dates(tmp_path / "out/sitemap.xml") == {BASE + "a": day(2), BASE + "b": day(1)}
@@ -267,7 +268,9 @@ def test_a_post_keeps_an_edit_that_came_in_a_large_merge_or_before_a_rename(tmp_
     commit(tmp_path, day(5), dict.fromkeys(others, "Migrated"))
     commit(tmp_path, day(6), {"a.md": "Edited too"})
     merge(tmp_path, day(7), "dev")
-    posts = [Entry(f"/{n}", day(1), stated=day(1), source_path=f"{tmp_path}/{n}.md") for n in "0ac"]
+    posts = [
+        page_entry(f"/{n}", day(1), stated=day(1), source_path=f"{tmp_path}/{n}.md") for n in "0ac"
+    ]
     dump(tmp_path, posts)
     found = dates(tmp_path / "out/sitemap.xml")
     assert found == {BASE + "0": day(7), BASE + "a": day(7), BASE + "c": day(3)}

@@ -4,8 +4,7 @@ import json
 
 import pytest
 
-from sitemapng import Entry
-from support import BASE, commit, dates, dump
+from support import BASE, commit, dates, dump, page_entry
 
 JANUARY, JUNE = "2024-01-01T10:00:00Z", "2024-06-01T10:00:00Z"
 
@@ -206,14 +205,14 @@ def found(tmp_path_factory, request):
             versions[path := f"{kind}/{name}"] = texts
             is_scanned = request.param == "CommonMark" and path not in ONLY_PYTHON_MARKDOWN
             built = str(folder / "built") if is_scanned else None
-            rows.append(Entry(f"/{path}", source_path=str(folder / path), built_path=built))
+            rows.append(page_entry(f"/{path}", source_path=str(folder / path), built_path=built))
     for kind, cases in {"unshown": UNSHOWN, "shown": SHOWN}.items():
         for name, (text, old, new, article) in cases.items():
             versions[path := f"{kind}/{name}"] = text, text.replace(old, new)
             own, includes = str(folder / "page.md"), (str(folder / path),)
             # As a listing, it is spared the search, which would find the other cases' files.
             rows.append(
-                Entry(
+                page_entry(
                     f"/{path}", source_path=own, includes=includes, article=article, shows=(BASE,)
                 )
             )
@@ -241,5 +240,5 @@ def test_a_large_odd_file_is_compared_too(tmp_path, unit, name):
     text = f"<a {unit * 20_000}>" if unit == "a-" else unit * 20_000
     commit(tmp_path, JANUARY, {name: f"{text}\nTea"})
     commit(tmp_path, JUNE, {name: f"{text}\nTea\n"})
-    dump(tmp_path, [Entry("/", includes=(str(tmp_path / name),), article="Tea")])
+    dump(tmp_path, [page_entry("/", includes=(str(tmp_path / name),), article="Tea")])
     assert dates(tmp_path / "out/sitemap.xml") == {BASE: JANUARY}

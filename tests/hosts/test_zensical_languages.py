@@ -65,10 +65,11 @@ def folder(built, tmp_path):
 
 
 def test_the_root_takes_a_language_from_its_sitemap(folder):
-    sitemapng("dump", "--config", "de.toml", cwd=folder)
+    assert "Note" not in sitemapng("dump", "--config", "de.toml", cwd=folder).log
     (folder / "de.toml").unlink()
     german = snapshot(folder / "site/de")
-    assert "Warning" not in sitemapng("dump", cwd=folder).log
+    log = sitemapng("dump", cwd=folder).log
+    assert "Warning" not in log and "Note" not in log
     assert dates(folder / "site/sitemap-index.xml") == OWN | TRANSLATED
     # The theme would load another language's page into this one's frame.
     assert dates(folder / "site/sitemap.xml") == OWN

@@ -1,14 +1,15 @@
 """The stored entries name the pages that the sitemap keeps quiet about."""
 
-import sqlite3
-from contextlib import closing
+from pathlib import Path
 
 import pytest
 
-from sitemapng import Entry, SitemapError
-from sitemapng.storage.store import store_path
-from sitemapng.stored_runs import run_and_store, stored_run
-from support import BASE, dates, pipeline
+from sitemapng import SitemapError, load_config
+from sitemapng.dates.entry_notes import DateNotes
+from sitemapng.publish.omissions import OmissionNotes
+from sitemapng.storage import store
+from sitemapng.stored_runs import run_and_store
+from support import BASE, dates, pipeline, sitemapng, write_files
 
 
 @pytest.mark.parametrize(
@@ -21,19 +22,15 @@ def test_entries_are_not_stored_in_a_folder_that_is_published(tmp_path, options)
     assert list(tmp_path.iterdir()) == []
 
 
-def test_a_store_from_before_fields_were_added_and_renamed_is_exported(tmp_path):
-    day = "2024-01-01"
-    made = pipeline(tmp_path, [Entry("a", day, stated=day)])
-    run_and_store(made).close()
-    with closing(sqlite3.connect(store_path(made.config))) as database, database:
-        # As release 0.3.0 wrote it. Both names have one byte for their length before them.
-        layout = "replace(replace(value, ' crlf_hash', ''), ' stated', ' created')"
-        database.execute(f"update facts set value = {layout} where name = 'layout'")
-        ((batch,),) = database.execute("select entries from batches")
-        assert b"\xa6stated" in batch
-        database.execute(
-            "update batches set entries = ?", [batch.replace(b"\xa6stated", b"\xa7created")]
-        )
-    with stored_run(made) as stored:
-        made.export(stored)
-    assert dates(tmp_path / "out/sitemap.xml") == {f"{BASE}a": day}
+def test_the_run_that_release_0_3_stored_is_exported_and_replayed(tmp_path):
+    """It scanned two pages, one of which the sitemap of their generator lacked."""
+    stored = Path(__file__).with_name("entries-of-0.3.0.sqlite").read_bytes()
+    config = 'base_url = "https://example.org/"\nproviders.scan = {type = "filesystem", path = "a"}'
+    write_files(tmp_path, {".sitemapng/entries.sqlite": stored, "sitemapng.toml": config})
+    for robots in ({}, {"robots.txt": "User-agent: *\nDisallow: /other"}):
+        sitemapng("export", write_files(tmp_path / "out", robots), cwd=tmp_path)
+        assert dates(tmp_path / "out/sitemap.xml") == {BASE: "2024-01-01"}
+    batches = store.collected(load_config(tmp_path / "sitemapng.toml"))
+    home, secret = (entry for batch in batches for entry in batch.entries())
+    assert DateNotes.of(home) == DateNotes(stated="2024-01-01", built_path="/srv/site/a/index.html")
+    assert OmissionNotes.of(secret).folder == "/srv/site/a"

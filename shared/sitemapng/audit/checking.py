@@ -18,13 +18,15 @@ from sitemapng.audit.scope import SitemapScope
 from sitemapng.model.dates import Clock
 from sitemapng.model.patterns import Patterns
 from sitemapng.model.problems import SitemapError
+from sitemapng.model.spellings import encode_path
 from sitemapng.model.system_errors import system_errors_explained
 from sitemapng.model.urls import BaseUrl
 from sitemapng.net.robots import ROBOTS_NAME
 from sitemapng.sitemaps.discovery import USUAL_NAMES, LocalSource, SitemapSource, open_source
 from sitemapng.sitemaps.faults import Fault
+from sitemapng.sitemaps.skim import chunks_of
 from sitemapng.sitemaps.unpack import Unpacked
-from sitemapng.sitemaps.walk import BrokenFile, Step, Walk
+from sitemapng.sitemaps.walk import BrokenFile, Step, Visit, Walk
 
 _OWN_MACHINE = re.compile(r"((.*\.)?localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])(:\d+)?")
 
@@ -129,24 +131,31 @@ def _check_site(
 
 def _steps(source: SitemapSource, findings: Findings) -> Iterator[Step]:
     walk = Walk(source)
-    complete = True
+    complete, read = True, []
     for step in walk:
         complete = complete and not isinstance(step, BrokenFile)
+        read += [Path(step.file)] if isinstance(step, Visit) else []
         yield step
     if not (isinstance(source, LocalSource) and source.is_site):
         return
     for url in source.elsewhere:
         message = "robots.txt names a sitemap that is not in the folder"
         findings.add("sitemap-elsewhere", message, str(source.folder / ROBOTS_NAME), url=url)
-    for path in source.others():
+    for path in (*source.others(), *source.of_other_sites()):
         if not walk.has_seen(path) and not _is_packed_copy(path, source):
-            if complete:
+            if complete and not _lists_pages_in(path.parent.relative_to(source.folder), read):
                 findings.add(
                     "sitemap-unannounced",
                     "neither an index nor robots.txt names this sitemap",
                     str(path),
                 )
             yield from walk.more(path)
+
+
+def _lists_pages_in(subfolder: Path, sitemaps: list[Path]) -> bool:
+    """A site in a subfolder is announced if the sitemap above it has taken in its pages."""
+    part = f"/{encode_path(subfolder.as_posix())}/".encode()
+    return any(part in chunk for path in sitemaps for chunk in chunks_of(path, path.name))
 
 
 def _is_packed_copy(path: Path, source: SitemapSource) -> bool:

@@ -17,6 +17,7 @@ from sitemapng.cli.flags import (
 )
 from sitemapng.cli.reporting import reporting, say
 from sitemapng.config import CONFIG_NAME, Config, Instances, parse_config, unused_name
+from sitemapng.contracts import FolderReader
 from sitemapng.model.display import for_display
 from sitemapng.model.patterns import Patterns
 from sitemapng.model.problems import SitemapError, plural
@@ -200,7 +201,7 @@ def _with_site_of(config: Config, project: Path | None) -> Config:
 def _with_scan_option(config: Config, **option: str) -> Config:
     providers = dict(config.providers)
     for provider in configured(config, "providers"):
-        if provider.type == "filesystem":
+        if isinstance(provider.plugin, FolderReader):
             providers[provider.name] = providers[provider.name] | option
     return config.replace(providers=providers)
 

@@ -157,14 +157,8 @@ def _as_dict(row: object, number: int) -> dict[Any, Any]:
 def _of_entries(entries: list[tuple[Any, ...]]) -> Columns:
     columns = Batch.of_values(entries).columns
     # A file's name need not be UTF-8, but all that is stored must be.
-    for name in columns.keys() & {"source", "source_path", "built_path"}:
-        if not "".join(filter(None, columns[name])).isascii():
-            columns[name] = [
-                text and _encodable(text, keep=name == "source") for text in columns[name]
-            ]
+    if not "".join(filter(None, columns.get("source", ()))).isascii():
+        columns["source"] = [
+            text and text.encode(errors="replace").decode() for text in columns["source"]
+        ]
     return columns
-
-
-def _encodable(text: str, *, keep: bool) -> str | None:
-    replaced = text.encode(errors="replace").decode()
-    return replaced if keep or replaced == text else None

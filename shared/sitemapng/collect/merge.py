@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from sitemapng.model.batch import BLANK_FIELDS, Batch
 from sitemapng.model.entry import Entry
+from sitemapng.model.notes import merged_notes
 from sitemapng.model.reasons import Reason
 from sitemapng.model.spellings import identity, serving_rank
 from sitemapng.storage.partitions import keys_of, page_keys
@@ -95,6 +96,8 @@ def merged_entry(duplicates: list[Entry], fields: Iterable[str] = _FILLED) -> En
         for field in fields:
             if getattr(merged, field) == BLANK_FIELDS[field]:
                 setattr(merged, field, getattr(other, field))
+        if merged.notes and other.notes:
+            merged.notes = merged_notes(merged.notes, other.notes)
         if other.reason is not None:
             merged.leave_out(other.reason, other.detail)
         # A theme compares URLs letter by letter, and a page that was read knows its own spelling.

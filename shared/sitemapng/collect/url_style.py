@@ -7,6 +7,7 @@ from operator import attrgetter
 from sitemapng.collect.merge import merged_entry
 from sitemapng.model.entry import Entry
 from sitemapng.model.spellings import INDEX, identity
+from sitemapng.publish.theme import ThemeNotes
 from sitemapng.services.speller import Speller
 from sitemapng.sites import Site
 from sitemapng.storage.run import Run
@@ -27,7 +28,8 @@ class UrlStyle:
         def change(_: int, entries: list[Entry]) -> list[Entry]:
             listed: defaultdict[str, list[Entry]] = defaultdict(list)
             for entry, url in self._spelled(entries):
-                entry.built_url = entry.url if entry.themed and url != entry.url else None
+                if entry.themed and url != entry.url:
+                    ThemeNotes.on(entry).built_url = entry.url
                 entry.url = url
                 if entry.alternates:
                     entry.alternates = {

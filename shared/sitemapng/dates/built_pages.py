@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 
 from sitemapng.dates.edits.documents import DOCUMENT_SUFFIXES, shown_words
+from sitemapng.dates.entry_notes import DateNotes, is_pinned
 from sitemapng.dates.sources.page import Page
 from sitemapng.dates.sources.search import read_text
 from sitemapng.model.dates import Clock, from_timestamp, to_timestamp
@@ -24,7 +25,7 @@ _SECONDS_OF_A_DAY = 86_400
 
 
 def take_dates_from_sources(pages: Iterable[Page], clock: Clock) -> None:
-    built = [page for page in pages if page.entry.built_path and not page.entry.is_pinned]
+    built = [page for page in pages if page.notes.built_path and not is_pinned(page.entry)]
     # The dates that the generator took from its clock, from the checkout or from git.
     made_up = set()
     for page in built:
@@ -33,21 +34,21 @@ def take_dates_from_sources(pages: Iterable[Page], clock: Clock) -> None:
             _state(page, page.sources[0].file.name if page.sources else "", clock)
             made_up |= {given} if not _is_near(page.entry.lastmod, given) else set()
     has_sources = any(page.own_path for page in built)
-    for entry in (page.entry for page in built if has_sources and not page.own_path):
-        if entry.lastmod in made_up or entry.lastmod in _days_of_build(entry.built_path or ""):
-            entry.lastmod = entry.stated = entry.dated_by = None
+    for page in (page for page in built if has_sources and not page.own_path):
+        if page.entry.lastmod in made_up or _is_day_of_build(page):
+            page.entry.lastmod = page.entry.dated_by = page.notes.stated = None
 
 
 def listed_urls(entry: Entry, page: Page) -> Sequence[str]:
     """What a listing shows. In a scan, these are its links, of which those to posts count."""
-    if entry.is_pinned or not page.borrowed_links:
-        return () if entry.is_pinned else entry.shows
+    if is_pinned(entry) or not page.borrowed_links:
+        return () if is_pinned(entry) else DateNotes.of(entry).shows
     urls = list(filter(None, (link_from(entry.url, link) for link in page.borrowed_links)))
     if page.own_path and page.own_path.lower().endswith(DOCUMENT_SUFFIXES):
         source = read_text(page.own_path) or ""
         is_written_out = bool(shown_words(source)) and not _LOOP.search(source)
     else:
-        is_written_out = bool(entry.stated and not entry.dated_by)
+        is_written_out = bool(page.notes.stated and not entry.dated_by)
     # In a post or a page of text, such links are the theme's, as to the next post.
     return [
         u for u in urls if not is_written_out or page_of(u).startswith(page_of(entry.url) + "/")
@@ -62,16 +63,17 @@ def _state(page: Page, name: str, clock: Clock) -> None:
     in_path = [day[0] for day in _DAY_IN_PATH.finditer(name)]
     stated = clock.newest_past(*map(metadata.get, _DATE_KEYS), *used) or clock.newest_past(*in_path)
     pinned = clock.newest_past(metadata.get("sitemap.lastmod"))
-    entry.lastmod, entry.stated, entry.dated_by = pinned or stated, None if pinned else stated, None
+    entry.lastmod, entry.dated_by = pinned or stated, None
+    page.notes.stated = None if pinned else stated
 
 
 def _is_near(one: str | None, other: str | None) -> bool:
     return bool(one and other and abs(to_timestamp(one) - to_timestamp(other)) <= _SECONDS_OF_A_DAY)
 
 
-def _days_of_build(path: str) -> tuple[str, ...]:
-    if not os.path.isfile(path):
-        return ()
+def _is_day_of_build(page: Page) -> bool:
+    if not os.path.isfile(path := page.notes.built_path or ""):
+        return False
     written = os.path.getmtime(path)
     days = from_timestamp(written)[:10], date.fromtimestamp(written).isoformat()
-    return *days, *(f"{day}T00:00:00Z" for day in days)
+    return (page.entry.lastmod or "").removesuffix("T00:00:00Z") in days

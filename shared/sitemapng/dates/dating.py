@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from sitemapng.config import Config
+from sitemapng.dates.entry_notes import DateNotes, is_pinned
 from sitemapng.dates.listings import Listings
 from sitemapng.dates.memory import DateMemory
-from sitemapng.dates.notes import Notes
+from sitemapng.dates.messages import Messages
 from sitemapng.dates.sources.named import NamedSources
 from sitemapng.model.batch import Batch
 from sitemapng.model.dates import Clock
@@ -21,15 +22,12 @@ if TYPE_CHECKING:
 
 # Pages are compared with their sources in groups, since each group costs a search and some fetches.
 _PAGES_AT_ONCE = 5_000
-_SOURCE_FIELDS = (
-    "source_path", "built_path", "includes", "source_patterns", "named_sources", "article", "shows",
-)  # fmt: skip
 
 
 def give_date(entry: Entry, page: "Page", clock: Clock) -> None:
     """The rule. So far, `entry.lastmod` is the date that the page states or is pinned to."""
     edit = page.evidence.commit
-    if entry.is_pinned:
+    if is_pinned(entry):
         return
     if edit and edit.date > (entry.lastmod or "") and not clock.is_future(edit.date):
         entry.lastmod, entry.dated_by = edit.date, edit.words
@@ -51,16 +49,18 @@ class Dating:
         self._built = [str(folder) for folder in (sites.built, *sites.scanned) if folder]
         self._named_sources = NamedSources(config, sites.main.base, problems)
         self._has_sources = False
-        self._listings, self._notes = Listings(), Notes()
+        self._listings, self._messages = Listings(), Messages()
 
     def note(self, batch: Batch) -> None:
-        if batch.columns.keys().isdisjoint(_SOURCE_FIELDS) and not self._config.sources:
+        if "notes" not in batch.columns and not self._config.sources:
             return
-        self._has_sources = True
         for row, entry in enumerate(batch.entries()):
             if named := self._named_sources.of(entry):
-                batch.writable("named_sources")[row] = named
-            self._listings.expect(entry.shows)
+                DateNotes.on(entry).named_sources = named
+                batch.writable("notes")[row] = entry.notes
+            notes = DateNotes.of(entry)
+            self._has_sources |= bool(notes.source_paths or notes.article or notes.shows)
+            self._listings.expect(notes.shows)
 
     def settle(self, run: Run, progress: Callable[[int], None]) -> None:
         """Date the entries, and give the run its new ledger."""
@@ -89,7 +89,7 @@ class Dating:
             if self._has_sources:
                 # With a ledger, git may have to explain a change to a page whose date is pinned.
                 entries = (entry for _, some in group for entry in some)
-                edits.read((each for each in entries if ledger or not each.is_pinned), self._clock)
+                edits.read((each for each in entries if ledger or not is_pinned(each)), self._clock)
             for number, partition in group:
                 # Asked first, because a date from the ledger would look like a pinned one.
                 pages = [edits.page(e) for e in partition] if self._has_sources else []
@@ -97,21 +97,23 @@ class Dating:
                 kept = changes.apply(number, partition, run.base) if changes else set()
                 for entry, page, urls in zip(partition, pages, shown, strict=False):
                     self._date(entry, page, by_ledger=id(entry) in kept)
-                    if not self._listings.holds_back(entry, urls):
+                    is_held = self._listings.holds_back(entry, urls)
+                    DateNotes.remove_from(entry)
+                    if not is_held:
                         yield entry
                 yield from () if pages else partition
                 progress(done := done + len(partition))
 
     def _date(self, entry: Entry, page: "Page", *, by_ledger: bool) -> None:
-        if entry.reason is None and (by_ledger or not entry.is_pinned):
-            self._notes.count(entry, page.evidence, by_ledger=by_ledger)
+        if entry.reason is None and (by_ledger or not is_pinned(entry)):
+            self._messages.count(entry, page.evidence, by_ledger=by_ledger)
         if not by_ledger:
             give_date(entry, page, self._clock)
-        entry.article = None
+        page.notes.article = None
 
     def report(self) -> None:
         if self._ledger and self._ledger.missing_at:
             message = f"{self._ledger.missing_at} does not exist yet, so this is a first run"
             self._problems.info("first-ledger", message)
         repositories = self._memory.history().repositories.values()
-        self._notes.report(self._config, repositories, self._problems)
+        self._messages.report(self._config, repositories, self._problems)

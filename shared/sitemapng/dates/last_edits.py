@@ -10,6 +10,7 @@ from sitemapng.config import Config
 from sitemapng.dates.built_pages import take_dates_from_sources
 from sitemapng.dates.edits.documents import Document
 from sitemapng.dates.edits.excerpts import Edit
+from sitemapng.dates.entry_notes import DateNotes, is_pinned
 from sitemapng.dates.history import ci
 from sitemapng.dates.history.checkouts import Evidence, GitHistory, evidence_of
 from sitemapng.dates.history.git import GitError
@@ -47,7 +48,7 @@ class LastEdits:
 
     def read(self, entries: Iterable[Entry], clock: Clock) -> None:
         """Find the sources and the date of many pages at once."""
-        entries = (entry for entry in entries if entry.source_paths or entry.article)
+        entries = (e for e in entries if (notes := DateNotes.of(e)).source_paths or notes.article)
         new = {key: Page(entry) for entry in entries if (key := _key_of(entry)) not in self._pages}
         self._pages |= new
         self._finder.find(list(new.values()))
@@ -118,14 +119,16 @@ class _Versions:
             if not (has_value or has_word or edit.is_shown_on(page.text)):
                 return False
         path = f"{source.path}.txt" if source.is_code else source.path
-        document = Document(path, source.is_own, is_python_markdown=not page.entry.built_path)
+        is_commonmark = page.notes.is_commonmark or page.notes.built_path
+        document = Document(path, source.is_own, is_python_markdown=not is_commonmark)
         return document.is_visible_edit(source.shown_of(old), source.shown_of(new))
 
 
 def _key_of(entry: Entry) -> object:
     # A scanned page gets its stated date only once its source is found.
-    stated = entry.url if entry.built_path else entry.is_pinned or entry.stated
-    return entry.filename, entry.source_paths, stated
+    notes = DateNotes.of(entry)
+    stated = entry.url if notes.built_path else is_pinned(entry) or notes.stated
+    return entry.filename, notes.source_paths, stated
 
 
 def _needs_contents(page: Page, source: Source, change: Change) -> bool:

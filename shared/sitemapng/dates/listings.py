@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from urllib.parse import unquote
 
+from sitemapng.dates.entry_notes import DateNotes
 from sitemapng.model.entry import Entry
 from sitemapng.model.spellings import page_of
 
@@ -22,7 +23,8 @@ class Listings:
 
     def holds_back(self, entry: Entry, shown_urls: Sequence[str]) -> bool:
         """Take an entry that has its own date. What a scanned listing shows is known only now."""
-        is_scanned_post = entry.built_path and entry.stated and not shown_urls
+        notes = DateNotes.of(entry)
+        is_scanned_post = notes.built_path and notes.stated and not shown_urls
         if is_scanned_post or (self._shown and page_of(entry.url) in self._shown):
             self._shown[page_of(entry.url)] = entry
         if shown_urls:
@@ -34,8 +36,6 @@ class Listings:
         # One listing can show another.
         while any(page_of(entry.url) in self._shown for entry in moved):
             moved = [entry for entry, keys in self._held if self._follow(entry, keys)]
-        for entry, _ in self._held:
-            entry.shows = ()
         return [entry for entry, _ in self._held]
 
     def _follow(self, listing: Entry, keys: list[str]) -> bool:

@@ -7,7 +7,7 @@ from typing import Literal, TypeVar
 
 from sitemapng.config import Config, parse_config
 from sitemapng.hosts.build import Build
-from sitemapng.hosts.publishing import Host
+from sitemapng.hosts.host import Host
 from sitemapng.model.options import Settings, check, read_settings
 from sitemapng.model.reasons import Reason
 from sitemapng.model.values import clean_changefreq, clean_priority

@@ -8,8 +8,12 @@ from sitemapng.config import Config
 from sitemapng.dates.history.repository import root_of
 from sitemapng.dates.memory import DateMemory
 from sitemapng.dates.sources.watching import SourceWatcher
-from sitemapng.hosts.publishing import Host, HostPages, for_preview, pipeline_for, publish
+from sitemapng.hosts.host import Host
+from sitemapng.hosts.planning import HostPages, for_preview, plan_for_host
+from sitemapng.hosts.publishing import publish
 from sitemapng.model.problems import Problems
+from sitemapng.pipeline import Pipeline
+from sitemapng.planning import Plan
 from sitemapng.providers.built_folder import KnownArticles
 
 
@@ -31,10 +35,11 @@ class Build:
         self.problems = Problems()
         # The other files that each page was rendered from, by its key.
         self.includes: dict[Hashable, tuple[str, ...]] = {}
-        self._config = config = for_preview(config) if preview else config
+        self._plan = for_preview(Plan.of(config)) if preview else Plan.of(config)
+        config = self._plan.config
         self._memory = DateMemory(config, folder)
         self._articles: KnownArticles = {}
-        self._is_published = False
+        self._is_closed = False
         can_date = config.has_ledger or root_of(folder) or root_of(config.folder)
         self._watcher = (
             SourceWatcher(config, folder, theme_folders, self.problems) if can_date else None
@@ -66,6 +71,12 @@ class Build:
             self._pages[key] = source_path, is_post
         self._has_started = False
 
+    def add_page(self, key: Hashable, source_path: str | Path, read: Iterable[str | Path]) -> None:
+        """In place of those two calls, for a generator that knows which files a page has read."""
+        if self._watcher:
+            self._watcher.add(key, source_path, read)
+            self._pages[key] = source_path, False
+
     def finish_pages(self) -> None:
         """Fill `includes`, and read the git history while the theme renders the pages."""
         self.includes |= self._watcher.includes() if self._watcher else {}
@@ -76,17 +87,23 @@ class Build:
 
     def lastmods(self, host: Host) -> dict[str, str]:
         """The date that the sitemap gives each page, by its file, which need not exist yet."""
-        pages = HostPages(host, self._articles, is_built=False)
         try:
-            pipeline = pipeline_for(self._config, pages, self._memory, Problems())
+            pipeline = self._pipeline(host, Problems(), is_built=False)
             return pipeline.lastmods() if pipeline else {}
         finally:
-            if self._is_published:
-                self._memory.close()
+            if self._is_closed:
+                self.close()
 
     def publish(self, host: Host) -> None:
-        self._is_published = True
-        pages = HostPages(host, self._articles, is_built=True)
-        with closing(self._memory):
-            if pipeline := pipeline_for(self._config, pages, self._memory, self.problems):
+        with closing(self):
+            if pipeline := self._pipeline(host, self.problems, is_built=True):
                 publish(pipeline, host, self.problems)
+
+    def close(self) -> None:
+        """Stop git. A build that does not publish can call it."""
+        self._is_closed = True
+        self._memory.close()
+
+    def _pipeline(self, host: Host, problems: Problems, *, is_built: bool) -> Pipeline | None:
+        plan = plan_for_host(self._plan, HostPages(host, self._articles, is_built), problems)
+        return Pipeline(plan, memory=self._memory, problems=problems) if plan else None

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from sitemapng.config import Config, parse_config, unused_name
 from sitemapng.contracts import Context, Progress, provider_instance
@@ -19,12 +20,14 @@ from sitemapng.model.reasons import Reason
 from sitemapng.model.spellings import path_of_file
 from sitemapng.pages.non_pages import is_html
 from sitemapng.pipeline import Pipeline
-from sitemapng.providers.filesystem import FilesystemProvider
-from sitemapng.publish.export import Export, Target
+from sitemapng.planning import Plan
+from sitemapng.providers.filesystem import ScanOptions
+from sitemapng.publish.export import Export
 from sitemapng.publish.robots_txt import RobotsEdit
 from sitemapng.publish.staged import StagedFileSet
 from sitemapng.services.folder_rules import FolderRules
 from sitemapng.sitemaps.own_files import is_marked
+from sitemapng.sites import Target
 from sitemapng.zensical.project import is_built
 
 # All other options describe one version, and its own sitemap shows their effect.
@@ -97,12 +100,10 @@ class Sitemaps(Struct, frozen=True):
         to_mend = self._versions_to_mend()
         self._note_foreign_sitemaps(to_mend)
         pages = _Pages(deployment, private, to_mend)
-        pipeline = Pipeline(
-            config.replace(include_sitemaps=included),
-            sources=[provider_instance("mike", pages, "reading the branch")],
-            target=Target(root=root, may_be_empty=self._awaits_a_version() or bool(to_mend)),
-            progress=self.progress,
-        )
+        providers = [provider_instance("mike", pages, "reading the branch")]
+        plan = Plan.of(config.with_checked(include_sitemaps=included), providers)
+        target = Target(root=root, may_be_empty=self._awaits_a_version() or bool(to_mend))
+        pipeline = Pipeline(replace(plan, target=target), progress=self.progress)
         result = self._dump(pipeline, {"omitted", "robots-elsewhere"} if host_root else {"omitted"})
         if host_root:
             gone = [deployment.base.url + name for each in result.folders for name in each.removed]
@@ -189,8 +190,8 @@ class _Pages(Struct, frozen=True):
         host_rules = FolderRules(self.deployment.host_root, context.base)
         # Both generators always write a sitemap. Only we leave a version that lists nothing bare.
         bare = {n for n, v in folders.items() if not (root / v.version / SITEMAP_NAME).is_file()}
-        scan = FilesystemProvider(path=root, dates="stated", unlisted="exclude")
-        for entry in scan.entries(context):
+        options = ScanOptions(path=root, dates="stated", unlisted="exclude")
+        for entry in options.scan(context):
             name, _, file = (entry.filename or "").partition("/")
             if version := folders.get(name):
                 if pattern := self.private.match(path_of_file(file), file):

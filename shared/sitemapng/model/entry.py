@@ -1,5 +1,7 @@
 """One URL and all that is known about it."""
 
+from typing import Any
+
 from msgspec import Struct
 
 from sitemapng.model.reasons import Reason
@@ -42,17 +44,17 @@ class News(Struct, frozen=True, omit_defaults=True, kw_only=True):
 class Entry(Struct, array_like=True, omit_defaults=True, gc=False):
     """One URL. Only `url` is required; give the other fields by name.
 
-    Those that users can set are also in `fields/table.py`. The others are the engine's own.
+    Those that users can set are also in `fields/table.py`.
     """
 
     url: str
     lastmod: str | None = None
+    # The section.
     group: str | None = None
+    # Where it came from.
     provider: str | None = None
     source: str | None = None
     row: int | None = None
-    # `group` is the section. True if the source or a pattern set it, rather than the default.
-    own_section: bool = False
     id: int | None = None
     lang: str | None = None
     changefreq: str | None = None
@@ -69,58 +71,23 @@ class Entry(Struct, array_like=True, omit_defaults=True, gc=False):
     images: tuple[str, ...] = ()
     videos: tuple[Video, ...] = ()
     news: News | None = None
-    # The `id` of its translations, where that is text and not a number.
-    family: str | None = None
     # Why the entry is left out, and the particulars.
     reason: Reason | None = None
     detail: str | None = None
-    # The file whose git history dates the page.
-    source_path: str | None = None
-    # The URLs of the pages that this one lists.
-    shows: tuple[str, ...] = ()
     # Where `lastmod` came from, unless the source stated it.
     dated_by: str | None = None
     # The page's theme reads sitemap.xml in the browser.
     themed: bool = False
-    # The other files that its content was rendered from.
-    includes: tuple[str, ...] = ()
-    # Further sources that its author names: paths or globs, relative to the config.
-    source_patterns: tuple[str, ...] = ()
-    # The date that the page states. A `lastmod` that equals it gives way to a later edit.
-    stated: str | None = None
-    # A hash of the text alone, by which ledgers of format 1 know the page.
-    text_hash: str | None = None
-    # The URL as a theme that reads sitemap.xml spells it, if that differs from `url`.
-    built_url: str | None = None
+
+    # The rest is the engine's own. See `model/notes.py`.
+    notes: dict[str, Any] | None = None
+    # These notes are fields, because a large dump needs them as columns.
+    # Its source or a pattern has set `group`, rather than the default.
+    own_section: bool = False
+    # The `id` of its translations, where that is text and not a number.
+    family: str | None = None
     # The fields that rules have set, each with the rank of its rule. Later rules rank higher.
     ruled: dict[str, int] | None = None
-    # The folder whose generator left this page out of its own sitemap.
-    omitted_in: str | None = None
-    # The files that `source_patterns` and the option `sources` name.
-    named_sources: tuple[str, ...] = ()
-    # The HTML of the author's part, until the page is dated.
-    article: str | None = None
-    # The file that a scan found, if a generator wrote that. Its source is still to be found.
-    built_path: str | None = None
-    # A hash of the content with its line numbers, by which ledgers of format 2 know the page.
-    numbered_hash: str | None = None
-    # A hash of a text file with Windows' line endings, by which an older ledger may know it.
-    crlf_hash: str | None = None
-
-    @property
-    def nearest_path(self) -> str | None:
-        """A file that lies in the page's repository, if it has one."""
-        return self.source_path or self.built_path
-
-    @property
-    def source_paths(self) -> tuple[str, ...]:
-        """The files that are known to be its sources, before any search."""
-        return (*filter(None, [self.nearest_path]), *self.includes, *self.named_sources)
-
-    @property
-    def is_pinned(self) -> bool:
-        """Whether `sitemap.lastmod`, a row or a transform has set its date, which git leaves."""
-        return self.lastmod is not None and self.lastmod != self.stated
 
     @property
     def origin(self) -> str:

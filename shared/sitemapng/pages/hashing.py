@@ -6,11 +6,12 @@ Ledgers store these hashes, so a change to what they cover needs a new ledger fo
 import re
 from collections.abc import Iterator
 from hashlib import blake2b
-from typing import IO
+from typing import IO, ClassVar
 
 from lxml import etree
 
 from sitemapng.model.entry import Entry
+from sitemapng.model.notes import Notes
 from sitemapng.pages.html import Element
 
 # Documentation tools use the element for the author's own notes. Any other is the theme's.
@@ -46,10 +47,22 @@ _TAG = re.compile(r"<[^>]*>")
 _CHUNK_BYTES = 1 << 20
 
 
+class OlderHashes(Notes, omit_defaults=True):
+    """Those by which the ledgers of earlier releases know a page."""
+
+    key: ClassVar[str] = "hashes"
+
+    # Format 1 hashed only the text, and format 2 a listing's line numbers too.
+    text: str | None = None
+    numbered: str | None = None
+    # Of a text file with Windows' line endings.
+    crlf: str | None = None
+
+
 def hash_content(entry: Entry, content: Element, line_numbers: list[Element]) -> None:
     """`content` is all that a host rendered, or part of a themed page, which loses its asides."""
     of_text = _text_hash(content)
-    entry.text_hash = of_text.hexdigest()
+    OlderHashes.on(entry).text = of_text.hexdigest()
     head = [entry.title or ""]
     if content.getparent() is not None:
         page = content.getroottree().getroot()
@@ -63,7 +76,7 @@ def hash_content(entry: Entry, content: Element, line_numbers: list[Element]) ->
     if line_numbers:
         for element in line_numbers:
             element.clear(keep_tail=True)
-        entry.numbered_hash = entry.content_hash
+        OlderHashes.on(entry).numbered = entry.content_hash
         entry.content_hash = _whole_hash(_text_hash(content), title, content, entry.url)
     # Ledgers of format 3 know a page by the part before the dot.
     entry.content_hash += f".{_spacing_hash(content)}"
@@ -83,7 +96,7 @@ def hash_file(entry: Entry, stream: IO[bytes]) -> None:
     entry.content_hash = (with_lf if is_text else as_it_is).hexdigest()
     if is_text:
         has_crlf = as_it_is.digest() != with_lf.digest()
-        entry.crlf_hash = (as_it_is if has_crlf else with_crlf).hexdigest()
+        OlderHashes.on(entry).crlf = (as_it_is if has_crlf else with_crlf).hexdigest()
 
 
 def add_description(entry: Entry, description: str) -> None:
@@ -91,7 +104,8 @@ def add_description(entry: Entry, description: str) -> None:
     if entry.content_hash and (words := _TAG.sub("", description).split()):
         text, dot, spacing = entry.content_hash.partition(".")
         entry.content_hash = _digest(text, *words) + dot + spacing
-        entry.numbered_hash = entry.numbered_hash and _digest(entry.numbered_hash, *words)
+        older = OlderHashes.on(entry)
+        older.numbered = older.numbered and _digest(older.numbered, *words)
 
 
 def _text_hash(content: Element) -> blake2b:

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+from msgspec import Struct
+
 from sitemapng.fields.extensions import decoded
 from sitemapng.fields.table import FIELDS
 from sitemapng.model.entry import Entry
@@ -13,7 +15,7 @@ from sitemapng.model.values import ROBOT_NAMES, clean_bool, robots_directives
 
 # The keys of `sitemap: {...}`, and the field of each.
 _FIELDS = {field.label or field.name: field.name for field in FIELDS if field.in_metadata}
-_FIELDS["sources"] = "source_patterns"
+_FIELDS["sources"] = "sources"
 _FLAGS = {"private": Reason.EXCLUDED, "noindex": Reason.NOINDEX}
 # The keys in which other tools expect the date of a page's last change.
 MODIFIED_KEYS = (
@@ -24,15 +26,23 @@ MODIFIED_KEYS = (
 _UNSET = (None, "")
 
 
+class DateWishes(Struct):
+    """What a page's `sitemap` table says about its date, beside the date itself."""
+
+    is_pinned: bool = False
+    sources: tuple[str, ...] = ()
+
+
 def apply_metadata(
     entry: Entry, metadata: Mapping[Any, Any], problems: Problems, flags: Mapping[str, Reason]
-) -> None:
+) -> DateWishes:
     """Copy the author's values to the entry. The pipeline checks them later.
 
     Each of `flags` is a further yes-or-no key, with the reason for which it leaves a page out.
     """
+    wishes = DateWishes()
     if not metadata:
-        return
+        return wishes
     if entry.reason in (Reason.DRAFT, Reason.COPY):
         # The author's own exclusion is the reason to show. Skip the rest of an unpublished page's
         # metadata: it may be unfinished, or reported for its original.
@@ -40,13 +50,13 @@ def apply_metadata(
         apply_metadata(probe, metadata, Problems(), flags)
         if probe.reason is not None:
             entry.leave_out(probe.reason, probe.detail)
-        return
+        return wishes
     lowered = _lowered(metadata)
     for key, value in lowered.items():
         if key == "sitemap" and value not in _UNSET:
-            _apply_sitemap_key(entry, value, problems)
+            _apply_sitemap_key(entry, value, wishes, problems)
         elif key.startswith("sitemap.") and value not in _UNSET:
-            _apply_sitemap_key(entry, {key.removeprefix("sitemap."): value}, problems)
+            _apply_sitemap_key(entry, {key.removeprefix("sitemap."): value}, wishes, problems)
         elif isinstance(value, Mapping) and _yes_or_no(value.get("sitemap")) is False:
             # After a key with no value, a stray space is valid YAML.
             _fail_closed(entry, f"'sitemap: false' is indented below '{key}'", problems)
@@ -62,6 +72,7 @@ def apply_metadata(
             _fail_closed(entry, f"{key} must be true or false, not '{value}'", problems)
         else:
             entry.leave_out(reason, f"{key}: true")
+    return wishes
 
 
 def modification_dates(metadata: Mapping[Any, Any]) -> list[object]:
@@ -98,7 +109,7 @@ def _fail_closed(entry: Entry, cause: str, problems: Problems) -> None:
     entry.leave_out(Reason.EXCLUDED, cause)
 
 
-def _apply_sitemap_key(entry: Entry, value: object, problems: Problems) -> None:
+def _apply_sitemap_key(entry: Entry, value: object, wishes: DateWishes, problems: Problems) -> None:
     with suppress(ValueError):
         value = decoded(value)
     if not isinstance(value, Mapping):
@@ -117,12 +128,11 @@ def _apply_sitemap_key(entry: Entry, value: object, problems: Problems) -> None:
                 problems.warn("unknown-key", message, entry.origin)
         elif item is None:
             continue
-        elif field == "source_patterns":
-            _apply_sources(entry, item, problems)
+        elif field == "sources":
+            wishes.sources = _source_patterns(entry, item, problems)
         elif field != "enabled":
             setattr(entry, field, item)
-            if field == "lastmod":
-                entry.stated = None  # It pins the date, even if the page states the same.
+            wishes.is_pinned |= field == "lastmod"
         elif (wish := _yes_or_no(item)) is None:
             _fail_closed(entry, f"sitemap.enabled must be true or false, not '{item}'", problems)
         elif not wish:
@@ -130,13 +140,13 @@ def _apply_sitemap_key(entry: Entry, value: object, problems: Problems) -> None:
             entry.leave_out(Reason.EXCLUDED, "sitemap: false")
 
 
-def _apply_sources(entry: Entry, value: object, problems: Problems) -> None:
+def _source_patterns(entry: Entry, value: object, problems: Problems) -> tuple[str, ...]:
     patterns = value.splitlines() if isinstance(value, str) else value
     if isinstance(patterns, list) and all(isinstance(each, str) for each in patterns):
-        entry.source_patterns = tuple(filter(None, map(str.strip, patterns)))
-    else:
-        message = "sitemap.sources must be a list of paths, such as [src/cli.py]; it is ignored"
-        problems.warn("bad-sources", message, entry.origin)
+        return tuple(filter(None, map(str.strip, patterns)))
+    message = "sitemap.sources must be a list of paths, such as [src/cli.py]; it is ignored"
+    problems.warn("bad-sources", message, entry.origin)
+    return ()
 
 
 def _says_noindex(metadata: Mapping[str, Any]) -> bool:

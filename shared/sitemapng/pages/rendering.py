@@ -13,6 +13,10 @@ from typing import Any
 _PYTHON_MARKDOWN = ["admonition", "attr_list", "fenced_code", "footnotes", "md_in_html", "tables"]
 _PYMDOWN = ["pymdownx.highlight", "pymdownx.superfences", "pymdownx.details", "pymdownx.tabbed"]
 _REST_DIRECTIVE = re.compile(r"^([ \t]*\.\.[ \t]+(?:\|[^|\n]*\|[ \t]+)?)(?=[\w:.+-]+ ?::)", re.M)
+# The body of such a directive is plain text.
+_REST_NOTE = re.compile(
+    r"\.\. (note|warning|tip|hint|important|caution|seealso|version\w+|deprecated)::"
+)
 _REST_ROLE = re.compile(r"(?<=:)(?=[\w.+-]+:`)|(?<=`:)(?=[\w.+-]+:)")
 _REST_SETTINGS = {"report_level": 5, "halt_level": 5, "_disable_config": True}
 
@@ -34,7 +38,7 @@ def rest_as_html(text: str) -> str:
     from docutils.core import publish_doctree
 
     # Plugins register their directives and roles for the whole process, so all become unknown.
-    inert = _REST_ROLE.sub("inert-", _REST_DIRECTIVE.sub(r"\1inert-", text))
+    inert = _REST_ROLE.sub("inert-", _REST_DIRECTIVE.sub(r"\1inert-", _REST_NOTE.sub(r"\1:", text)))
     return "".join(_rest_parts(publish_doctree(inert, settings_overrides=_REST_SETTINGS)))
 
 

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from msgspec.structs import replace
 
 from sitemapng.contracts import Context
+from sitemapng.dates.entry_notes import DateNotes, is_pinned, storable
 from sitemapng.dates.history.repository import root_of
 from sitemapng.model.entry import Entry
 from sitemapng.model.languages import clean_language
@@ -32,7 +33,8 @@ from sitemapng.providers.page_entries import (
     file_entry,
 )
 
-Hashes = tuple[str | None, str | None, str | None]
+# The hash of its content, and those of older ledgers.
+Hashes = tuple[str | None, Any]
 # By a page's URL, title and article, what the first of a build's two datings has found.
 KnownArticles = dict[tuple[str, str | None, str | None], Hashes]
 
@@ -48,8 +50,10 @@ class BuiltFolder:
         *,
         is_built: bool = True,
         known: KnownArticles | None = None,
+        files: set[str] | None = None,
     ) -> None:
-        """If not `is_built`, only the entries' dates are valid."""
+        """If not `is_built`, only the dates are valid. `files` collects all that the host made."""
+        self._files = set() if files is None else files
         self._known = {} if known is None else known
         self._is_built = is_built
         self.nav_file: str | None = None
@@ -92,25 +96,34 @@ class BuiltFolder:
         dates: Iterable[object] = (),
         created: object = None,
         generated: bool = False,
+        source: str | Path | None = None,
+        source_path: str | Path | None = None,
+        includes: Iterable[str | Path] = (),
+        shows: Iterable[str] = (),
+        commonmark: bool = False,
         **fields: Any,
     ) -> Entry:
         """The entry for a page. It states the newest of its dates that is not in the future."""
         file = with_slashes(file)
         self._pages.add(file)
-        url = self.url + (path_of_file(file) if path is None else path)
-        stated = self._context.clock.newest_past(created, *dates)
-        entry = Entry(url, stated, stated=stated, source=file, filename=file)
+        self._files.add(file)
         if created:
             self._posts.add(file)
-        # A generator may give a `Path` for any of these, and entries hold text.
-        for name, as_text in (("source", with_slashes), ("source_path", os.path.abspath)):
-            if fields.get(name):
-                fields[name] = as_text(fields[name])
-        fields["includes"] = tuple(map(os.path.abspath, fields.get("includes", ())))
+        url = self.url + (path_of_file(file) if path is None else path)
+        stated = self._context.clock.newest_past(created, *dates)
+        entry = Entry(url, stated, source=with_slashes(source or file), filename=file)
         if generated and self.config.has_ledger:
             # A file that git lacks gives no date, but lets the project's commits explain a change.
-            fields["source_path"] = f"{self.config.folder}/.generated"
-        return replace(entry, **fields)
+            source_path = self.config.folder / ".generated"
+        notes = DateNotes.on(entry)
+        notes.stated, notes.source_path, notes.shows = stated, storable(source_path), tuple(shows)
+        notes.includes = tuple(filter(None, map(storable, includes)))
+        notes.is_commonmark = commonmark
+        return replace(entry, **fields) if fields else entry
+
+    def add_shown(self, entry: Entry, urls: Iterable[str]) -> None:
+        """For a listing whose pages are known only after its entry was made."""
+        DateNotes.on(entry).shows += tuple(dict.fromkeys(urls))
 
     def read(
         self, entry: Entry, article: Callable[[], str | None] | None = None, language: str = ""
@@ -126,14 +139,14 @@ class BuiltFolder:
         has_page = html is not None or not self._is_built
         describes = self.config.images or self.config.has_ledger
         # A post is dated by its own file alone, unless it includes others.
-        dates = self._is_in_git and (entry.includes or file not in self._posts)
+        dates = self._is_in_git and (DateNotes.of(entry).includes or file not in self._posts)
         if has_page and article and (describes or dates):
             key = entry.url, entry.title, (text := article())
             if dates and text is not None and key not in self._known:
-                entry.article = text.encode(errors="replace").decode()
+                DateNotes.on(entry).article = text.encode(errors="replace").decode()
             if describes:
-                self._describe(entry, text, html, self._known.get(key))
-            self._known[key] = entry.content_hash, entry.text_hash, entry.numbered_hash
+                self._known[key] = self._describe(entry, text, html, self._known.get(key))
+            self._known.setdefault(key, (None, None))
             if self.config.has_ledger:
                 from sitemapng.pages.hashing import add_description
 
@@ -165,13 +178,15 @@ class BuiltFolder:
 
     def _describe(
         self, entry: Entry, article: str | None, html: bytes | None, hashes: Hashes | None
-    ) -> None:
+    ) -> Hashes:
         # Only a ledger and images need lxml.
         from sitemapng.pages.content import describe_article, describe_content, main_content
+        from sitemapng.pages.hashing import OlderHashes
         from sitemapng.pages.html import parse_html
 
         if hashes and not self.config.images:
-            entry.content_hash, entry.text_hash, entry.numbered_hash = hashes
+            older = OlderHashes.on(entry)
+            entry.content_hash, (older.text, older.numbered) = hashes
         elif article is not None:
             describe_article(entry, article, images=self.config.images)
         if self.config.images and html is not None:
@@ -183,6 +198,8 @@ class BuiltFolder:
                 entry.images = tuple(dict.fromkeys(map(self._moved, themed.images + entry.images)))
                 entry.images = entry.images[:MAX_IMAGES]
         drop_dead_images(entry, self._context.base, self._path)
+        older = OlderHashes.of(entry)
+        return entry.content_hash, (older.text, older.numbered)
 
     def _moved(self, url: str) -> str:
         """Move a link from the generator's URL to the option `base_url`."""
@@ -195,9 +212,13 @@ class BuiltFolder:
         if hidden and not asks_to_be_listed(metadata):
             entry.leave_out(Reason.DRAFT, "it is hidden")
         stated = self._context.clock.newest_past(*modification_dates(metadata))
-        if stated and not entry.is_pinned:
-            entry.lastmod = entry.stated = max(stated, entry.lastmod or "")
-        apply_metadata(entry, metadata, self.problems, flags)
+        notes = DateNotes.on(entry)
+        if stated and not is_pinned(entry):
+            entry.lastmod = notes.stated = max(stated, entry.lastmod or "")
+        wishes = apply_metadata(entry, metadata, self.problems, flags)
+        notes.source_patterns += wishes.sources
+        if wishes.is_pinned:
+            notes.stated = None  # Even if the page states the same date.
         if self.config.has_ledger:
             from sitemapng.pages.hashing import add_description
 
@@ -247,7 +268,7 @@ class BuiltFolder:
         }
         for entry, name in pages:
             if isinstance(name, str) and (path := paths.get(name)):
-                entry.named_sources = (os.path.abspath(path),)
+                DateNotes.on(entry).named_sources = (os.path.abspath(path),)
 
     def link_translations(self, versions: Sequence[tuple[Entry, str]]) -> None:
         """Make the versions of one page, each with the host's name for its language, alternates."""
@@ -271,15 +292,15 @@ class BuiltFolder:
         self, sources: Mapping[str, str | Path | None], *, scan: bool = False
     ) -> Iterator[Entry]:
         """The entries for the option `files`, among `sources` or in the whole folder."""
+        sources = {with_slashes(file): source for file, source in sources.items()}
+        self._files.update(file for file, source in sources.items() if source)
         if not ((wanted := Patterns(self.config.files)) and self._is_built):
             return
-        sources = {with_slashes(file): source for file, source in sources.items()}
         for file in site_files.walk(self._path) if scan else sources:
             if file in self._pages or is_verification_file(file):
                 continue
             if site_files.is_wanted(file, wanted, self.config.indexnow_key):
-                source = os.path.abspath(given) if (given := sources.get(file)) else None
-                yield file_entry(self._context.base, self._path, file, source)
+                yield file_entry(self._context.base, self._path, file, sources.get(file))
 
 
 def subsite_base(url: str, main_url: str | None, main_base: BaseUrl) -> BaseUrl:

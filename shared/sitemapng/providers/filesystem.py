@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from sitemapng.config import PatternList
 from sitemapng.contracts import Context
+from sitemapng.dates.entry_notes import DateNotes, storable
 from sitemapng.dates.history.repository import is_untracked
 from sitemapng.model.dates import from_timestamp
 from sitemapng.model.display import printable
@@ -31,6 +32,7 @@ from sitemapng.providers.folder_sitemap import (
     folders_with_sitemaps,
 )
 from sitemapng.providers.page_entries import describe_found_page, drop_dead_images, file_entry
+from sitemapng.publish.omissions import OmissionNotes
 from sitemapng.services.folder_rules import FolderRules
 from sitemapng.sitemaps.own_files import Omissions
 from sitemapng.storage.workers import map_pages
@@ -40,8 +42,8 @@ _PAGES_TO_NAME = 5
 _NEVER_LISTED = (Reason.ERROR_PAGE, Reason.NO_PAGE, Reason.REDIRECT)
 
 
-class FilesystemProvider(Settings, frozen=True, kw_only=True):
-    """The pages in a folder of HTML, such as the output of any site generator."""
+class ScanOptions(Settings, frozen=True, kw_only=True):
+    """How to read a folder."""
 
     path: Annotated[Path, Meta(description="The folder that is served at the base URL.")]
     dates: Annotated[
@@ -76,20 +78,11 @@ class FilesystemProvider(Settings, frozen=True, kw_only=True):
             )
         ),
     ] = None
-    project: Annotated[
-        Path | None,
-        Meta(
-            description=(
-                "The config file of the Zensical project that built the folder. Default: the one "
-                "above the folder."
-            )
-        ),
-    ] = None
 
     def __post_init__(self) -> None:
         check("drafts", Patterns, self.drafts)
 
-    def entries(self, context: Context) -> Iterator[Entry]:
+    def scan(self, context: Context) -> Iterator[Entry]:
         files = self.files()
         return Scan(self, context, files, set(files)).entries()
 
@@ -102,7 +95,7 @@ class FilesystemProvider(Settings, frozen=True, kw_only=True):
 class FolderOptions:
     """The provider's options and its folder's rules, for a scan and for a Zensical project."""
 
-    def __init__(self, provider: FilesystemProvider, context: Context, drafts: str = "") -> None:
+    def __init__(self, provider: ScanOptions, context: Context, drafts: str = "") -> None:
         self._provider = provider
         self._rules = FolderRules(provider.path, context.base, context.config.url_style)
         self._drafts = Patterns(drafts if provider.drafts is None else provider.drafts)
@@ -113,8 +106,9 @@ class FolderOptions:
         if objection := self._rules.objection(entry.url, file):
             entry.leave_out(*objection)
         if self._provider.dates != "git":
-            entry.source_path = entry.built_path = entry.article = None
-            entry.includes = entry.source_patterns = ()
+            notes = DateNotes.on(entry)
+            notes.source_path = notes.built_path = notes.article = None
+            notes.includes = notes.source_patterns = notes.named_sources = ()
         if self._provider.dates == "mtime" and entry.lastmod is None:
             entry.lastmod = from_timestamp(os.path.getmtime(f"{self._provider.path}/{file}"))
             entry.dated_by = "the file's mtime"
@@ -125,7 +119,7 @@ class Scan:
 
     def __init__(
         self,
-        options: FilesystemProvider,
+        options: ScanOptions,
         context: Context,
         files: list[str],
         chosen: set[str],
@@ -180,9 +174,10 @@ class Scan:
                 raise SitemapError(_doubt_about(self._root / sitemap.name, at_stake))
             return
         for entry in older.values():
-            entry.omitted_in = printable(str((self._root / sitemap.folder).resolve()))
+            OmissionNotes.on(entry).folder = printable(str((self._root / sitemap.folder).resolve()))
             entry.leave_out(Reason.OMITTED, sitemap.name)
-        if at_stake:
+        # What our plugin has left out is no surprise.
+        if at_stake and sitemap.omissions is not Omissions.ALL:
             message = (
                 f"this sitemap omits {plural(len(at_stake), 'page')}, so the new one does too, "
                 "until the generator writes it again. If no generator does, delete it once."
@@ -261,7 +256,7 @@ class Scan:
             entry.url = facts.canonical or entry.url  # The site's own spelling of this address.
         if entry.lastmod and self._build.has(entry.lastmod, file):
             entry.lastmod = None
-        entry.stated = entry.lastmod
+        DateNotes.on(entry).stated = entry.lastmod
         self._note_origin(entry, listing, has_tag=bool(facts.generator))
         return entry
 
@@ -271,9 +266,9 @@ class Scan:
         """A file that was written by hand is its own source."""
         path = f"{self._root}/{entry.filename}"
         if has_tag or self._is_build or (listing and listing.tag):
-            entry.built_path = path
+            DateNotes.on(entry).built_path = storable(path)
         else:
-            entry.source_path = path
+            DateNotes.on(entry).source_path = storable(path)
 
     def _leads_back(self, canonical: str | None, url: str) -> bool:
         """Whether a page's canonical URL only redirects to it, as an alias of mike's can."""
@@ -290,12 +285,12 @@ class Scan:
 
     def _date_as_listed(self, entry: Entry, file: str, listing: FolderSitemap) -> None:
         date, modified = listing.date_of(file, self._build), os.path.getmtime(self._root / file)
-        is_stale = not entry.built_path and listing.is_older_than(modified)
+        is_stale = not DateNotes.of(entry).built_path and listing.is_older_than(modified)
         # Our plugin has seen the page being rendered, and knows more than a scan can find out.
         is_final = listing.omissions is Omissions.ALL
         if date and not is_stale and (is_final or date > (entry.lastmod or "")):
             entry.lastmod, entry.dated_by = date, f"its date in {listing.name}"
-            entry.stated = None if is_final else date
+            DateNotes.on(entry).stated = None if is_final else date
 
 
 def _doubt_about(sitemap: Path, files: list[str]) -> str:

@@ -13,17 +13,16 @@ from sitemapng.dates.history.repository import is_untracked
 from sitemapng.fields.table import row_in
 from sitemapng.model.dates import AmbiguousDateError, parse_date
 from sitemapng.model.entry import Entry
-from sitemapng.model.file_names import SITEMAP_NAME
+from sitemapng.model.file_names import SITEMAP_NAME, SITEMAP_NAMES
 from sitemapng.model.spellings import INDEX, encode_path, files_for, identity
 from sitemapng.model.urls import UrlError, likely_bases, rebased, resolve_link
 from sitemapng.pages.non_pages import is_html
 from sitemapng.providers.build_times import SECONDS_TO_BUILD, BuildTimes, are_all_the_builds
 from sitemapng.publish.authorship import added_after, generator_tag, is_written_by_each_build
-from sitemapng.sitemaps.discovery import USUAL_NAMES, LocalSource
+from sitemapng.sitemaps.discovery import LocalSource
 from sitemapng.sitemaps.own_files import Omissions, is_from_earlier_build, is_marked
 from sitemapng.sitemaps.walk import Visit, Walk
 
-SITEMAP_NAMES = tuple(name for name in USUAL_NAMES if ".xml" in name)
 _URLS_TO_SAMPLE = 200
 
 Fields = dict[str, Any]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from sitemapng.contracts import Context
+from sitemapng.dates.entry_notes import DateNotes, storable
 from sitemapng.model.entry import Entry
 from sitemapng.model.reasons import Reason
 from sitemapng.model.spellings import path_of_file
@@ -52,15 +53,14 @@ def drop_dead_images(entry: Entry, base: BaseUrl, folder: Path) -> None:
     entry.images = tuple(filter(exists, entry.images))
 
 
-def file_entry(base: BaseUrl, folder: Path, file: str, source_path: str | None) -> Entry:
+def file_entry(base: BaseUrl, folder: Path, file: str, source_path: str | Path | None) -> Entry:
     """The entry for a file that the user asked for by pattern."""
     from sitemapng.pages.content import describe_page
     from sitemapng.pages.facts import inspect
     from sitemapng.pages.hashing import hash_file
 
-    entry = Entry(
-        base.url + path_of_file(file), source=file, filename=file, source_path=source_path
-    )
+    entry = Entry(base.url + path_of_file(file), source=file, filename=file)
+    DateNotes.on(entry).source_path = storable(source_path)
     path = folder / file
     if is_error_page(file):
         entry.leave_out(Reason.ERROR_PAGE)

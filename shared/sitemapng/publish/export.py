@@ -30,25 +30,9 @@ from sitemapng.publish.report import write_report
 from sitemapng.publish.staged import Published, StagedFileSet
 from sitemapng.publish.theme import theme_pages, write_theme_list
 from sitemapng.sitemaps.own_files import has_gzipped_copy, has_taken_over
-from sitemapng.sites import Site, Sites, refuse_if_public
+from sitemapng.sites import Site, Sites, Target, refuse_if_public
 from sitemapng.storage.fileset import FileSet
 from sitemapng.storage.run import Run
-
-
-class Target(Struct, frozen=True, kw_only=True):
-    """What differs when the sitemaps go into a folder that a generator has just built."""
-
-    # The folder of the site's pages, if `output` may be another.
-    root: Path | None = None
-    # The generator's own sitemap came with a gzipped copy, which people have submitted.
-    gzipped_copy: bool = False
-    # The caller reports a run that lists nothing, and must not fail for it.
-    may_be_empty: bool = False
-
-    @property
-    def is_generated(self) -> bool:
-        """A generator's build is the whole site, so it cannot shrink because a source failed."""
-        return self.root is not None
 
 
 class Export(Struct, frozen=True):

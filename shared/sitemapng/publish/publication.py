@@ -12,7 +12,12 @@ from sitemapng.model.problems import Problems, SitemapError
 from sitemapng.net.robots import ROBOTS_NAME
 from sitemapng.publish.guards import refuse_input
 from sitemapng.publish.ownership import OwnFiles, family
-from sitemapng.publish.robots_txt import RobotsEdit, advice_on_announcing, warn_of_barred
+from sitemapng.publish.robots_txt import (
+    RobotsEdit,
+    advice_on_announcing,
+    is_inside_another_site,
+    warn_of_barred,
+)
 from sitemapng.publish.staged import Published, StagedFileSet
 from sitemapng.sitemaps.own_files import included_by_index, parts_of_index
 from sitemapng.sites import Site
@@ -104,7 +109,8 @@ class Publication:
             edit.stage(urls, gone, create=config.robots)
             warn_of_barred([*urls, *self._parts(root)], root, own[0].base, problems)
             has_own = config.robots or (root / ROBOTS_NAME).is_file()
-            if advice := advice_on_announcing(urls, own[0].base, has_own=has_own):
+            advice = advice_on_announcing(urls, own[0].base, has_own=has_own)
+            if advice and not is_inside_another_site(root, own[0].base):
                 problems.info("robots-elsewhere", advice)
 
     def _parts(self, root: Path) -> Iterator[str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from sitemapng.model.file_names import SITEMAP_NAME
 from sitemapng.model.problems import Problems
 from sitemapng.model.spellings import identity
 from sitemapng.model.urls import BaseUrl, UrlError, clean_url
@@ -73,6 +74,12 @@ class RobotsEdit:
             stream.write(content)
             stream.truncate()
             os.fsync(stream.fileno())
+
+
+def is_inside_another_site(root: Path, base: BaseUrl) -> bool:
+    """Whether a folder above has a sitemap, whose next dump will take in this site's pages."""
+    above = list(root.absolute().parents)[: base.path.count("/")]
+    return any((folder / SITEMAP_NAME).is_file() for folder in above)
 
 
 def advice_on_announcing(urls: Sequence[str], base: BaseUrl, *, has_own: bool) -> str | None:

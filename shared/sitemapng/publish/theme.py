@@ -1,6 +1,7 @@
 """The pages for a theme that reads sitemap.xml in the browser, as Material does."""
 
 from collections.abc import Iterable, Sequence
+from typing import ClassVar
 
 from msgspec.structs import replace
 
@@ -8,10 +9,18 @@ from sitemapng.markup.sitemap_xml import whole_file
 from sitemapng.model import limits
 from sitemapng.model.entry import Entry
 from sitemapng.model.file_names import SITEMAP_NAME
+from sitemapng.model.notes import Notes
 from sitemapng.model.problems import Problems
 from sitemapng.model.urls import BaseUrl
 from sitemapng.storage.fileset import FileSet
 from sitemapng.storage.run import Run
+
+
+class ThemeNotes(Notes, omit_defaults=True):
+    key: ClassVar[str] = "theme"
+
+    # The URL as the theme spells it, if the sitemap has another spelling.
+    built_url: str | None = None
 
 
 def theme_pages(run: Run, base: BaseUrl) -> list[Entry]:
@@ -22,7 +31,10 @@ def theme_pages(run: Run, base: BaseUrl) -> list[Entry]:
     def own(entries: Iterable[Entry]) -> list[Entry]:
         return [entry for entry in entries if entry.themed and base.below(entry.url) is not None]
 
-    listed = [replace(entry, url=entry.built_url or entry.url) for entry in own(run.entries())]
+    listed = [
+        replace(entry, url=ThemeNotes.of(entry).built_url or entry.url)
+        for entry in own(run.entries())
+    ]
     return listed or [
         Entry(entry.url)
         for entry in own(run.left_out_entries())

@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote
 
 from sitemapng.model.display import for_display
+from sitemapng.model.file_names import SITEMAP_NAME, SITEMAP_NAMES
 from sitemapng.model.problems import SitemapError
 from sitemapng.model.urls import (
     BaseUrl,
@@ -27,14 +28,7 @@ from sitemapng.sitemaps.faults import Fault
 from sitemapng.sitemaps.opener import Location, Opener, Root
 
 # A folder and a live site are searched alike, so that the two can be compared.
-USUAL_NAMES = (
-    "sitemap-index.xml",
-    "sitemap_index.xml",
-    "sitemap.xml",
-    "sitemap.xml.gz",
-    "sitemap-text.xml",
-    "sitemap.txt",
-)
+USUAL_NAMES = (*SITEMAP_NAMES, "sitemap.txt")
 _NAMES_A_FILE = re.compile(
     r"(\.(xml|txt|gz|php|aspx?|ashx|rss|atom)|/sitemap([-_.][^/]*)?|\?.*)$", re.I
 )
@@ -81,6 +75,15 @@ class LocalSource:
                     kinds[path] = Document(chunks).kind
         wanted = ("sitemapindex", "urlset")
         return [path for kind in wanted for path in kinds if kinds[path] == kind]
+
+    def of_other_sites(self) -> Iterator[Path]:
+        """The sitemaps of the sites in subfolders. The versions of mike are one site."""
+        for parent, folders, names in os.walk(self.folder):
+            folders[:] = (
+                [] if "versions.json" in names else sorted(f for f in folders if f[0] != ".")
+            )
+            if SITEMAP_NAME in names and Path(parent) != self.folder:
+                yield Path(parent, SITEMAP_NAME)
 
     def _find_roots(self) -> list[Root]:
         urls = Robots.of_folder(self.folder).sitemaps

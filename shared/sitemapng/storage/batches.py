@@ -10,12 +10,21 @@ from msgspec import Raw, msgpack
 
 from sitemapng.model.batch import Batch, Columns, Same
 from sitemapng.model.entry import Entry
+from sitemapng.model.notes import merged_notes
 from sitemapng.storage.spool import scratch_file
 
 _T = TypeVar("_T")
 
-# By their names in the runs that earlier releases stored.
-RENAMED_FIELDS = {"created": "stated"}
+# The runs that release 0.3.0 stored have these fields. Each is now a value in some `Notes`.
+FIELDS_NOW_IN_NOTES = {
+    **{name: ("dates", name) for name in ("source_path", "built_path", "includes", "shows")},
+    **{name: ("dates", name) for name in ("source_patterns", "named_sources", "article")},
+    "created": ("dates", "stated"),
+    "text_hash": ("hashes", "text"),
+    "numbered_hash": ("hashes", "numbered"),
+    "built_url": ("theme", "built_url"),
+    "omitted_in": ("omission", "folder"),
+}
 _FIRST_BATCH = 100
 # The objects of a larger one would not fit the CPU's cache.
 _LARGEST_BATCH = 1_500
@@ -63,7 +72,7 @@ class Layout(NamedTuple):
 @cache
 def _decoder(names: tuple[str, ...], skipped: str) -> Callable[[bytes], Any]:
     types = Entry.__annotations__ | {skipped: Raw}
-    row = GenericAlias(tuple, tuple(types[name] for name in names))
+    row = GenericAlias(tuple, tuple(types.get(name, Any) for name in names))
     return msgpack.Decoder(GenericAlias(list, row)).decode
 
 
@@ -74,9 +83,15 @@ def encode_batch(batch: Batch) -> bytes:
 
 def decode_batch(content: bytes) -> Batch:
     names, shared, rows = msgpack.decode(content)
-    names = tuple(RENAMED_FIELDS.get(name, name) for name in names)
-    shared = tuple((RENAMED_FIELDS.get(name, name), value) for name, value in shared)
-    return Layout(names, shared).decode(rows)
+    batch = Layout(tuple(names), tuple(shared)).decode(rows)
+    for name in batch.columns.keys() & FIELDS_NOW_IN_NOTES.keys():
+        key, new_name = FIELDS_NOW_IN_NOTES[name]
+        notes = batch.writable("notes")
+        for row, value in enumerate(batch.columns.pop(name)):
+            notes[row] = (
+                merged_notes({key: {new_name: value}}, notes[row] or {}) if value else notes[row]
+            )
+    return batch
 
 
 class Recording:

@@ -20,7 +20,7 @@ from sitemapng.model.busy_files import replace_file
 from sitemapng.model.entry import Entry
 from sitemapng.model.problems import SitemapError
 from sitemapng.model.urls import BaseUrl
-from sitemapng.storage.batches import RENAMED_FIELDS, batched, decode_batch, encode_batch
+from sitemapng.storage.batches import FIELDS_NOW_IN_NOTES, batched, decode_batch, encode_batch
 from sitemapng.storage.run import Run
 from sitemapng.storage.spool import scratch_file
 
@@ -98,7 +98,7 @@ def open_store(config: Config, *, writable: bool = False) -> Iterator[sqlite3.Co
         uri = f"{path.as_uri()}?mode={'rw' if writable else 'ro'}"
         with closing(sqlite3.connect(uri, uri=True)) as database:
             layout = database.execute("select value from facts where name = 'layout'").fetchone()
-            if not (layout and set(str(layout[0]).split()) <= {*_LAYOUT, *RENAMED_FIELDS}):
+            if not (layout and set(str(layout[0]).split()) <= {*_LAYOUT, *FIELDS_NOW_IN_NOTES}):
                 raise sqlite3.DatabaseError("another version of sitemapng wrote it")
             if writable:
                 # A journal file could outlive this store and be played into the next one.

@@ -3,18 +3,21 @@
 import re
 from collections.abc import Iterator
 from functools import partial
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from msgspec import Meta
 from msgspec.structs import replace
 
 from sitemapng.contracts import Context
+from sitemapng.dates.entry_notes import DateNotes
 from sitemapng.model.entry import Entry
 from sitemapng.model.options import Settings, check
 
 
 class RewriteTransform(Settings, frozen=True, kw_only=True):
     """Rewrite the URLs of pages, and of their alternates, images and videos."""
+
+    reads_content: ClassVar[bool] = False
 
     pattern: Annotated[
         str, Meta(description="A regular expression to search for in the whole URL.")
@@ -41,7 +44,8 @@ class RewriteTransform(Settings, frozen=True, kw_only=True):
             entry.url = rewrite(entry.url)
             if entry.alternates:
                 entry.alternates = {code: rewrite(url) for code, url in entry.alternates.items()}
-            entry.shows = tuple(map(rewrite, entry.shows))
+            if (notes := DateNotes.of(entry)).shows:
+                notes.shows = tuple(map(rewrite, notes.shows))
             entry.images = tuple(map(rewrite, entry.images))
             entry.videos = tuple(
                 replace(

@@ -1,7 +1,7 @@
 """Change entries by the pattern of their URL."""
 
 from collections.abc import Iterable, Iterator
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from msgspec import Meta
 
@@ -76,6 +76,9 @@ class Rule(Settings, frozen=True, kw_only=True):
 
 class RulesTransform(Settings, frozen=True, kw_only=True):
     """Enable or disable entries, or set their section, priority or changefreq, by pattern."""
+
+    reads_content: ClassVar[bool] = False
+    is_harmless: ClassVar[bool] = True
 
     rules: Annotated[
         list[Rule],

@@ -1,6 +1,6 @@
 """A sitemap for visitors."""
 
-from typing import Annotated
+from typing import Annotated, ClassVar
 from urllib.parse import unquote
 
 from msgspec import Meta
@@ -14,6 +14,8 @@ from sitemapng.storage.fileset import FileSet, check_file_name
 
 class HtmlWriter(Settings, frozen=True, kw_only=True):
     """A web page for visitors that lists the pages' titles by section."""
+
+    reads_content: ClassVar[bool] = False
 
     filename: Annotated[str, Meta(description="The page's file name.")] = "sitemap.html"
     title: Annotated[str, Meta(description="The page's heading.")] = "Sitemap"

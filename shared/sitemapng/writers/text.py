@@ -1,7 +1,7 @@
 """The text format: one URL on each line."""
 
 from collections.abc import Iterable
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from msgspec import Meta
 
@@ -15,6 +15,8 @@ from sitemapng.writers.xml import write_index
 
 class TextWriter(Settings, frozen=True, kw_only=True):
     """A text sitemap with one URL on each line. A large one is split, and gets an XML index."""
+
+    reads_content: ClassVar[bool] = False
 
     filename: Annotated[str, Meta(description="The file's name.")] = "sitemap.txt"
 

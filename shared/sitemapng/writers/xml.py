@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from msgspec import Meta
 
@@ -26,6 +26,8 @@ from sitemapng.writers.sections import Part, write_section
 
 class XmlWriter(Settings, frozen=True, kw_only=True):
     """XML sitemaps: a single file if that is enough, or else an index of section files."""
+
+    reads_content: ClassVar[bool] = False
 
     filename: Annotated[
         str,

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from sitemapng.config import Config, parse_config, parse_toml
-from sitemapng.model.languages import clean_language
 from sitemapng.model.problems import SitemapError
 from sitemapng.plugins import check_instances
 
@@ -44,12 +43,9 @@ class Project:
         return config
 
     @property
-    def language(self) -> str | None:
+    def language(self) -> object:
         theme = self.settings.get("theme")
-        name = theme.get("language") if isinstance(theme, dict) else None
-        with suppress(ValueError):
-            return clean_language(name or "en")
-        return None
+        return (theme.get("language") if isinstance(theme, dict) else None) or "en"
 
     @property
     def theme_folders(self) -> list[Path]:
@@ -106,13 +102,6 @@ def is_config(path: Path | None) -> bool:
 
 def config_in(folder: Path) -> Path | None:
     return next(_configs_in(folder), None)
-
-
-def project_of(provider: Any) -> Project | None:
-    """The project that built the folder of a `filesystem` provider."""
-    if provider.project:
-        return Project(provider.project, provider.path)
-    return project_above(provider.path) if is_built(provider.path) else None
 
 
 def project_above(site: Path) -> Project | None:

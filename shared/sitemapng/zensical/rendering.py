@@ -11,13 +11,14 @@ import signal
 import subprocess
 import sys
 from collections.abc import Hashable, Mapping
+from contextlib import closing
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from sitemapng.config import Config
-from sitemapng.dates.sources.watching import SourceWatcher
+from sitemapng.config import Config, parse_config
+from sitemapng.hosts import Build
 from sitemapng.model.problems import Problems
 from sitemapng.zensical.markdown_files import MarkdownFile
 from sitemapng.zensical.project import Project
@@ -89,9 +90,12 @@ def _render(
     except Exception as error:
         problems.warn("no-rendering", f"Zensical cannot load {path}, {_LOSS}: {error}")
         return result
-    watcher = SourceWatcher(config, path.parent, settings.get("theme_dirs", ()), problems)
+    # The caller fetches the history and publishes. This build only watches.
+    build = Build(
+        parse_config({}, config.folder), path.parent, settings.get("theme_dirs", ()), preview=True
+    )
     for file, source in pages.items():
-        watcher.start()
+        build.start_page()
         try:
             url, metadata = file.removesuffix("index.html"), json.dumps(source.metadata)
             rendered = render_page(source.markdown, source.name, url, metadata)
@@ -100,8 +104,11 @@ def _render(
         else:
             if config.has_ledger or config.images:  # Otherwise the rendering was cut short.
                 result.articles[file] = str(rendered["content"])
-            watcher.stop(file, source.path, is_empty=not source.markdown.strip())
-    result.includes = watcher.includes()
+            build.finish_page(file, source.path, is_empty=not source.markdown.strip())
+    with closing(build):
+        build.finish_pages()
+    result.includes = build.includes
+    problems.absorb(build.problems)
     return result
 
 

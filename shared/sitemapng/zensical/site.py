@@ -4,18 +4,16 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from sitemapng.contracts import Context
 from sitemapng.dates.history.repository import root_of
+from sitemapng.hosts import BuiltFolder, Reason
 from sitemapng.model.entry import Entry
 from sitemapng.model.problems import SitemapError
-from sitemapng.model.reasons import Reason
 from sitemapng.model.spellings import is_same_page
 from sitemapng.pages.content import main_content
 from sitemapng.pages.facts import inspect
 from sitemapng.pages.html import parse_html
 from sitemapng.pages.non_pages import is_html
 from sitemapng.pages.tags import theme_reads_sitemap
-from sitemapng.providers.built_folder import BuiltFolder
 from sitemapng.zensical import blog
 from sitemapng.zensical.api_pages import is_api_page
 from sitemapng.zensical.markdown_files import MarkdownFile, read_docs
@@ -34,8 +32,7 @@ class ZensicalSite:
         self._posts: set[MarkdownFile] = set()
         self._rendering = Rendering()
 
-    def entries(self, context: Context, own_url: str | None) -> Iterator[Entry]:
-        folder = BuiltFolder(context, self._project.site, own_url)
+    def entries(self, folder: BuiltFolder) -> Iterator[Entry]:
         project, config = self._project, folder.config
         for options in project.plugins("literate-nav"):
             folder.nav_file = options.get("nav_file")
@@ -113,6 +110,8 @@ class ZensicalSite:
             dates=[post and blog.post_date(post, "updated")],
             created=post and blog.post_date(post, "created"),
             generated=source is None,
+            source=source.name if source else None,
+            source_path=source.path if source else None,
             includes=self._rendering.includes.get(file, ()),
         )
         if source is not None:
@@ -120,14 +119,13 @@ class ZensicalSite:
         html = folder.read(entry, lambda: self._article(file, source)) or b""
         facts = inspect(html, entry.url, utf8=True)
         entry.title = entry.title or facts.title
-        entry.shows = blog.shown_urls(html, entry.url)
+        folder.add_shown(entry, blog.shown_urls(html, entry.url))
         # The theme compares URLs letter by letter, and Zensical has its own way to encode them.
         own_base = (self._project.url or "").rstrip("/") + "/"
         spelled = folder.url + (facts.canonical or "").removeprefix(own_base)
         if facts.canonical and is_same_page(spelled, entry.url):
             entry.url = spelled
         if source is not None:
-            entry.source, entry.source_path = source.name, source.path
             folder.apply_front_matter(entry, source.metadata, source.markdown)
         return entry
 

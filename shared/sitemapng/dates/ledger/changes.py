@@ -6,6 +6,7 @@ from hashlib import blake2b
 from msgspec.structs import replace
 
 from sitemapng.config import Config
+from sitemapng.dates.entry_notes import DateNotes, is_pinned
 from sitemapng.dates.history.checkouts import Evidence, GitHistory
 from sitemapng.dates.history.versions import DatedCommit
 from sitemapng.dates.last_edits import LastEdits
@@ -13,6 +14,7 @@ from sitemapng.dates.ledger.records import Ledger, Record
 from sitemapng.model.dates import Clock
 from sitemapng.model.entry import Entry
 from sitemapng.model.urls import BaseUrl
+from sitemapng.pages.hashing import OlderHashes
 from sitemapng.storage.partitions import keys_of
 
 _COMMIT_LENGTH = 12
@@ -44,8 +46,8 @@ class LedgerChanges:
                     dated.add(id(entry))
                     is_later = entry.lastmod is None or (record.changed and date > entry.lastmod)
                     # A row's date can be out of date, but a page's pin is its author's wish.
-                    is_pinned = entry.is_pinned and entry.nearest_path
-                    if is_later and not (is_pinned or self._clock.is_future(date)):
+                    is_wished = is_pinned(entry) and DateNotes.of(entry).nearest_path
+                    if is_later and not (is_wished or self._clock.is_future(date)):
                         entry.lastmod, entry.dated_by = date, self._explain(entry, record)
         self._ledger.write(records)
         return dated
@@ -59,8 +61,9 @@ class LedgerChanges:
         if self._paths(entry):
             self._describe_sources(entry, new)
             old = old or self._before_renaming(entry, new)
-        of_format_3 = entry.text_hash and entry.content_hash.partition(".")[0]
-        same_content = (new.hash, of_format_3, entry.numbered_hash, entry.crlf_hash)
+        older = OlderHashes.of(entry)
+        of_format_3 = older.text and entry.content_hash.partition(".")[0]
+        same_content = (new.hash, of_format_3, older.numbered, older.crlf)
         if old is None or old.hash is None:
             self._date_as_git_does(entry, new)
             new.committed = new.committed or (old.committed if old else None)
@@ -72,7 +75,7 @@ class LedgerChanges:
         elif (new.stated or "") > (old.stated or ""):
             # The author has dated this change.
             self._date_as_git_does(entry, new)
-        elif entry.shows and _has_same_sources(old, new):
+        elif DateNotes.of(entry).shows and _has_same_sources(old, new):
             # Only the pages that it shows have changed, and they date it.
             self._keep(entry, old, new)
         else:
@@ -90,23 +93,27 @@ class LedgerChanges:
 
     def _paths(self, entry: Entry) -> list[str]:
         """Its known sources, and those that a search has found."""
-        return [*entry.source_paths, *(source.path for source in self._pages.page(entry).sources)]
+        return [
+            *DateNotes.of(entry).source_paths,
+            *(source.path for source in self._pages.page(entry).sources),
+        ]
 
     def _last_change(self, entry: Entry) -> Evidence:
         return self._history.last_change(source.path for source in self._pages.page(entry).sources)
 
     def _describe_sources(self, entry: Entry, new: Record) -> None:
-        own = entry.source_path or self._pages.page(entry).own_path
-        new.source = own and self._file_hash(own)
-        if tracked := set(filter(self._history.tracked, (*entry.includes, *entry.named_sources))):
+        notes = DateNotes.of(entry)
+        own_path = notes.source_path or self._pages.page(entry).own_path
+        new.source = own_path and self._file_hash(own_path)
+        if tracked := set(filter(self._history.tracked, (*notes.includes, *notes.named_sources))):
             hashes = sorted(filter(None, map(self._file_hash, tracked)))
             new.includes = _digest(" ".join(hashes).encode())
-        if repository := self._history.readable_repository(entry.nearest_path):
+        if repository := self._history.readable_repository(notes.nearest_path):
             new.head = repository.head.sha[:_COMMIT_LENGTH]
 
     def _without_content(self, entry: Entry, record: Record) -> Record:
         """A row or a listing has no content to compare, but its git date is worth keeping."""
-        if record.hash is None and entry.source_paths:
+        if record.hash is None and DateNotes.of(entry).source_paths:
             self._date_as_git_does(entry, record)
         return record
 
@@ -120,7 +127,7 @@ class LedgerChanges:
             if evidence.commit and evidence.commit.date != record.date:
                 record.committed = record.changed = record.commit = None
             return
-        is_stated = entry.stated and not entry.is_pinned
+        is_stated = DateNotes.of(entry).stated and not is_pinned(entry)
         last = self._last_change(entry).commit if is_stated else evidence.commit
         if last:
             record.committed, record.commit = last.date, last.commit[:_COMMIT_LENGTH]
@@ -129,7 +136,7 @@ class LedgerChanges:
 
     def _has_only_new_numbers(self, entry: Entry, old: Record) -> bool:
         """Format 2's hash changes with a listing's line numbers, so only git can tell."""
-        if self._ledger.version != 2 or entry.numbered_hash is None:
+        if self._ledger.version != 2 or OlderHashes.of(entry).numbered is None:
             return False
         commit = self._pages.page(entry).evidence.commit
         return bool(commit and commit.date <= (old.date or "")) and not self._is_uncommitted(entry)
@@ -137,18 +144,21 @@ class LedgerChanges:
     def _keep(self, entry: Entry, old: Record, new: Record) -> None:
         new.committed, new.changed, new.commit = old.committed, old.changed, old.commit
         new.appeared, new.head = old.appeared, old.head
-        if new.source and new.stated != old.stated and entry.is_pinned:
+        if new.source and new.stated != old.stated and is_pinned(entry):
             # The author has now said when this content was last changed.
             new.changed = new.commit = None
         has_begun_to_state = (
-            entry.stated and not old.stated and not self._pages.page(entry).evidence.doubt
+            DateNotes.of(entry).stated
+            and not old.stated
+            and not self._pages.page(entry).evidence.doubt
         )
         if not new.changed and (has_begun_to_state or not new.committed):
             self._date_as_git_does(entry, new)
 
     def _migrate(self, entry: Entry, old: Record, new: Record) -> None:
         """Format 1 dated a page by its own file alone, which its other sources can show too old."""
-        if not (entry.includes or entry.named_sources) or entry.is_pinned:
+        notes = DateNotes.of(entry)
+        if not (notes.includes or notes.named_sources) or is_pinned(entry):
             return
         page = self._pages.page(entry)
         evidence, others = page.evidence, [s.file.name for s in page.sources if not s.is_own]
@@ -165,7 +175,7 @@ class LedgerChanges:
         if (old := self._ledger.record_like(new)) is not None:
             return replace(old, hash=new.hash)
         # The last deployment lacked the page, so one of the commits since then has brought it.
-        if entry.text_hash and self._ledger.was_absent(entry.url):
+        if OlderHashes.of(entry).text and self._ledger.was_absent(entry.url):
             new.appeared = evidence.cut_at
         return None
 
@@ -178,7 +188,7 @@ class LedgerChanges:
         evidence = self._pages.page(entry).evidence
         if evidence.doubt and cause == evidence.commit:
             return
-        repository = self._history.readable_repository(entry.nearest_path)
+        repository = self._history.readable_repository(DateNotes.of(entry).nearest_path)
         # A date never goes back, unless an older version of the site is being built.
         if earlier.date > cause.date and not (repository and earlier.date > repository.head.date):
             cause = earlier
@@ -192,7 +202,7 @@ class LedgerChanges:
             return visible
         if not _has_same_sources(old, new):
             last_changes = ((each.repository, next(iter(each.file))) for each in page.sources)
-            is_ignored = any(own.is_ignored(change) for own, change in last_changes)
+            is_ignored = any(each.is_ignored(change) for each, change in last_changes)
             last = page.evidence if is_ignored else self._last_change(entry)
             dated = last.commit or DatedCommit(last.cut_at or "", "", "")
             if (
@@ -201,7 +211,7 @@ class LedgerChanges:
                 or (dated.date and new.source != old.source)
             ):
                 return dated
-        repository = self._history.readable_repository(entry.nearest_path)
+        repository = self._history.readable_repository(DateNotes.of(entry).nearest_path)
         return repository.outside_change(old.head) if repository else None
 
     def _is_uncommitted(self, entry: Entry) -> bool:
@@ -220,7 +230,7 @@ def _has_same_sources(old: Record, new: Record) -> bool:
 def _has_hash_of_format_1(entry: Entry, old: Record, new: Record) -> bool:
     """That hash missed some edits, so the page counts as the same only if its sources are too."""
     same_sources = old.source == new.source and old.includes in (None, new.includes)
-    return old.hash == entry.text_hash and same_sources
+    return old.hash == OlderHashes.of(entry).text and same_sources
 
 
 def _file_hash(path: str) -> str | None:

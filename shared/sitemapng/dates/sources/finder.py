@@ -56,7 +56,7 @@ class SourceFinder:
             places = filter(None, map(history.place, page.known_paths))
             page.repositories = list(dict.fromkeys(repository for repository, _ in places))
             if runs and (home := self._home(page)):
-                was_watched = bool(own_path and not page.entry.built_path)
+                was_watched = bool(own_path and not page.notes.built_path)
                 wanted[home][page] = Wanted(runs - common, own_path, language, was_watched)
         history.mark_as_pages(page.own_path for page in pages if page.own_path)
         found = defaultdict(list)
@@ -69,7 +69,7 @@ class SourceFinder:
 
     def _home(self, page: Page) -> Repository | None:
         """A generated page's file can lie in a temporary folder."""
-        nearest = self._history.readable_repository(page.entry.nearest_path)
+        nearest = self._history.readable_repository(page.notes.nearest_path)
         return nearest or self._history.readable_repository(f"{self._project}/-")
 
     def _original(self, page: Page, path: str) -> str:
@@ -78,31 +78,31 @@ class SourceFinder:
         return (home and self._search(home).original_of(path)) or path
 
     def _read(self, page: Page) -> _Reading:
-        entry, tracked = page.entry, self._history.tracked
-        own_path = entry.source_path if tracked(entry.source_path) else None
+        notes, tracked = page.notes, self._history.tracked
+        own_path = notes.source_path if tracked(notes.source_path) else None
         # A listing has the dates of what it shows.
-        if entry.shows or not (home := self._home(page)):
+        if notes.shows or not (home := self._home(page)):
             return _Reading(own_path)
         # A scan's page that is left out may be too large to read.
-        if (entry.built_path and entry.reason) or (text := page.read_text()) is None:
-            if entry.built_path and not own_path:
-                own_path = self._search(home).original_of(entry.built_path)
+        if (notes.built_path and page.entry.reason) or (text := page.read_text()) is None:
+            if notes.built_path and not own_path:
+                own_path = self._search(home).original_of(notes.built_path)
             return _Reading(own_path)
         text.language = text.language or self._language
-        own_path = own_path or self._search(home).file_of(entry.filename or "", text)
+        own_path = own_path or self._search(home).file_of(page.entry.filename or "", text)
         known = list(map(self._words, filter(None, (own_path, *filter(tracked, page.includes)))))
         borrowed = text.borrowed.difference(*known)
         has_passages = not own_path or len(borrowed) >= _FEWEST_BORROWED_WORDS
         runs = _passages(text.words, known) if has_passages else set()
-        links = text.links_with(borrowed) if entry.built_path else []
+        links = text.links_with(borrowed) if notes.built_path else []
         return _Reading(own_path, runs, links, text.language)
 
     def _add_sources(self, page: Page, found: list[str]) -> None:
-        entry, tracked = page.entry, self._history.tracked
+        notes, tracked = page.notes, self._history.tracked
         if page.own_path and (file := tracked(page.own_path)):
             page.sources.append(Source(page.own_path, file, is_own=True))
-        page.sources += [Source(p, file) for p in entry.named_sources if (file := tracked(p))]
-        others = [path for path in (*page.includes, *found) if path not in entry.named_sources]
+        page.sources += [Source(p, file) for p in notes.named_sources if (file := tracked(p))]
+        others = [path for path in (*page.includes, *found) if path not in notes.named_sources]
         page.text = page.read_text() if others else None
         own_text = (read_text(page.own_path or "") or "") if others else ""
         if page.text:
@@ -115,8 +115,8 @@ class SourceFinder:
             counts = Counter(chain.from_iterable(words))
             for source, shared in zip(page.sources, words, strict=True):
                 source.own_words = {word for word in shared if counts[word] == 1}
-        if not page.sources and entry.built_path and (built := tracked(entry.built_path)):
-            page.sources.append(Source(entry.built_path, built, is_own=True))
+        if not page.sources and notes.built_path and (built := tracked(notes.built_path)):
+            page.sources.append(Source(notes.built_path, built, is_own=True))
             page.sources[0].is_build = True
 
     def _source(self, page: Page, path: str, file: TrackedFile, own_text: str) -> Source | None:

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from sitemapng.model.paths import with_slashes
 
-# Those of pymdownx.snippets, of include-markdown and of reST.
+# Those of pymdownx.snippets, of include-markdown and of reST and MyST.
 _DIRECTIVE = re.compile(
     r"""-8<-+[ \t]+["'](?P<snippet>[^"'\n:]+)(?P<choice>:[^"'\n]*)?["']
     | \{[%!]\s*include(?:-markdown)?\s+["'](?P<included>[^"'\n]+)["'](?P<arguments>.*?)[%!]\}
-    | \.\.[ ](?:literal)?include::[ ]+(?P<rest>\S+)(?P<options>(?:\n[ \t]+:[^\n]*)*)""",
+    | (?:\.\.[ ]|\{)(?:literal)?include(?:::|\})[ ]+(?P<rest>\S+)
+      (?P<options>(?:\n[ \t]*:[^\n]*)*)""",
     re.X | re.S,
 )
 _ARGUMENT = re.compile(r"""(start|end)=(["'])(.*?)\2""")
@@ -54,8 +55,18 @@ def _cuts_in(directive: re.Match[str]) -> Iterator[Cut]:
     options = dict(_OPTION.findall(directive["options"] or ""))
     if choice[:1].isalpha():
         yield Cut(section=choice)
-    elif not options.keys().isdisjoint(("pyobject", "lines", "start-at", "end-at", "diff")):
+    elif not options.keys().isdisjoint(("pyobject", "start-at", "end-at", "diff")):
         raise ValueError
+    elif "lines" in options:
+        # After a marker, the lines count from there.
+        if "start-after" in options:
+            raise ValueError
+        for first, dash, last in (
+            each.strip().partition("-") for each in options["lines"].split(",")
+        ):
+            yield Cut(
+                slice(int(first or 1) - 1, int(last) if last else None if dash else int(first))
+            )
     elif options:
         lines = slice(int(options.get("start-line", 0)), int(options.get("end-line", 0)) or None)
         yield Cut(lines, "", options.get("start-after", ""), options.get("end-before", ""))

@@ -4,15 +4,11 @@ import os
 from collections.abc import Iterator
 
 from sitemapng.config import Config
+from sitemapng.dates.entry_notes import DateNotes, storable
 from sitemapng.model.entry import Entry
 from sitemapng.model.patterns import Patterns
 from sitemapng.model.problems import Problems
 from sitemapng.model.urls import BaseUrl
-
-
-def is_storable_file(path: str) -> bool:
-    """A file's name need not be UTF-8, but all that an entry holds must be."""
-    return os.path.isfile(path) and path.encode(errors="ignore").decode() == path
 
 
 class NamedSources:
@@ -27,13 +23,14 @@ class NamedSources:
         self._found: dict[str, list[str]] = {}
 
     def of(self, entry: Entry) -> tuple[str, ...]:
-        paths = set(entry.named_sources)
-        for glob in entry.source_patterns:
+        notes = DateNotes.of(entry)
+        paths = set(notes.named_sources)
+        for glob in notes.source_patterns:
             paths.update(self._files(glob, "sitemap.sources", entry.origin))
         for urls, globs in self._options:
             if urls.match(self._base.below(entry.url) or "", entry.filename):
                 paths.update(*(self._files(glob, "option 'sources'", None) for glob in globs))
-        return tuple(sorted(paths - {entry.source_path}))
+        return tuple(sorted(paths - {notes.source_path}))
 
     def _files(self, glob: str, setting: str, origin: str | None) -> list[str]:
         if is_new := glob not in self._found:
@@ -52,5 +49,5 @@ class NamedSources:
             pattern = escape(pattern)
         for wanted in (pattern, f"{pattern}/**"):
             for name in glob(wanted, root_dir=self._folder, recursive=True) if pattern else ():
-                if is_storable_file(path := os.path.normpath(self._folder / name)):
+                if (path := storable(self._folder / name)) and os.path.isfile(path):
                     yield path

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from sitemapng.dates.edits.documents import DOCUMENT_SUFFIXES
 from sitemapng.dates.edits.words import PageText
+from sitemapng.dates.entry_notes import DateNotes, is_pinned
 from sitemapng.dates.history.checkouts import Evidence, TrackedFile
 from sitemapng.dates.history.repository import Repository
 from sitemapng.dates.sources.includes import Cut
@@ -56,8 +57,8 @@ class Page:
 
     def __init__(self, entry: Entry) -> None:
         self.entry = entry
-        self.known_paths = entry.source_paths
-        self.includes = entry.includes
+        self.notes = notes = DateNotes.of(entry)
+        self.known_paths, self.includes = notes.source_paths, notes.includes
         self.repositories: list[Repository] = []
         self.own_path: str | None = None
         # In a scanned page, the links whose text its own file lacks. A listing's lead to its posts.
@@ -69,9 +70,9 @@ class Page:
 
     def read_text(self) -> PageText | None:
         """None if what the page shows is not known."""
-        entry, article = self.entry, self.entry.article
+        entry, article = self.entry, self.notes.article
         # Stored entries can be older than the folder.
-        path = entry.built_path or ""
+        path = self.notes.built_path or ""
         if article is None and is_html(path) and os.path.isfile(path):
             # Imported here because a generator's build needs no lxml.
             from sitemapng.pages.content import article_of
@@ -84,7 +85,7 @@ class Page:
 
     @property
     def stated(self) -> str | None:
-        return None if self.entry.is_pinned else self.entry.stated
+        return None if is_pinned(self.entry) else self.notes.stated
 
     @property
     def why_undated(self) -> str | None:
@@ -96,7 +97,7 @@ class Page:
             return "git has only a build of it, and no change"
         if self.known_paths and not self.repositories:
             return "it is not in a git repository"
-        if self.entry.source_path and os.path.isfile(self.entry.source_path):
+        if self.notes.source_path and os.path.isfile(self.notes.source_path):
             return "git does not track its file"
         if self.entry.filename:
             return "no tracked file was found to be its source. Name one in the option 'sources'"

@@ -12,8 +12,8 @@ from types import FrameType
 from typing import Any
 
 from sitemapng.config import Config
+from sitemapng.dates.entry_notes import storable
 from sitemapng.dates.history.repository import root_of
-from sitemapng.dates.sources.named import is_storable_file
 from sitemapng.model.problems import Problems
 
 # Ignore what these read: it is code or settings, not the page's content.
@@ -78,6 +78,11 @@ class SourceWatcher:
         if reading is not None and not (is_empty and reading.paths <= {path}):
             self._pages[page] = (path, reading)
 
+    def add(self, page: Hashable, source_path: str | Path, read: Iterable[str | Path]) -> None:
+        reading = _Reading()
+        reading.paths = set(map(os.path.abspath, read))
+        self._pages[page] = (os.path.abspath(source_path), reading)
+
     def includes(self) -> dict[Hashable, tuple[str, ...]]:
         """For each page that has any, the project's other files that its content comes from."""
         global _reading
@@ -106,7 +111,7 @@ class SourceWatcher:
         return found
 
     def _is_content(self, path: str, page: str | None) -> bool:
-        if not is_storable_file(path):
+        if not (storable(path) and os.path.isfile(path)):
             return False
         themes = [folder for folder in self._themes if path.startswith(folder)]
         # A theme's folder that holds the pages too, such as `custom_dir: .`, is not all theme.

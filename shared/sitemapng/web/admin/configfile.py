@@ -14,10 +14,10 @@ from msgspec import Struct
 from sitemapng.config import Config, parse_config, parse_toml
 from sitemapng.model.busy_files import replace_file
 from sitemapng.model.problems import SitemapError
+from sitemapng.planning import with_project
 from sitemapng.plugins import COMMON_OPTIONS, PluginKind
 from sitemapng.web.admin.refusals import Conflict
 from sitemapng.web.admin.toml_editing import rewritten, same_config
-from sitemapng.zensical.merged_config import with_project
 
 MAX_BYTES = 2 << 20
 TomlTable = dict[str, Any]

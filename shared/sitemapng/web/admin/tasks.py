@@ -44,7 +44,7 @@ def preview(config: Config, problems: Problems, progress: Progress) -> Result:
         stamps = {str(path): _stamp(path) for path in paths}
         # Its own problems, since the writers have reported theirs already.
         again = Pipeline(config, progress=progress)
-        changes = [_changes(again, writer, entries, progress) for writer in again.writers]
+        changes = [_changes(again, writer, entries, progress) for writer in again.plan.writers]
     with open_store(config) as database:
         stored = read_facts(database)["stored"]
     return _files(planned, pipeline.config.report, config) | {
@@ -69,7 +69,7 @@ def export(config: Config, problems: Problems, progress: Progress, *, agreed: Re
         with stored_run(pipeline) as entries:
             published = pipeline.export(entries)
     progress("check", 0)
-    sites = (pipeline.sites.of_writer(writer.common) for writer in pipeline.writers)
+    sites = (pipeline.sites.of_writer(writer.common) for writer in pipeline.plan.writers)
     roots = {site.root: site.base.url for site in sites if site.root}
     checks = [_check(root, base_url, config) for root, base_url in roots.items()]
     return _files(published, pipeline.config.report, config) | {

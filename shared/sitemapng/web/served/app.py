@@ -12,6 +12,7 @@ from werkzeug import wrappers
 
 from sitemapng.config import CONFIG_NAME, Config, load_config
 from sitemapng.model.problems import SitemapError
+from sitemapng.planning import with_project
 from sitemapng.plugins import check_instances, configured
 from sitemapng.web.served.addresses import Addresses
 from sitemapng.web.served.answers import Refusal, Reply, Request, answer_with
@@ -20,7 +21,6 @@ from sitemapng.web.served.builder import Builder
 from sitemapng.web.served.cache import SiteCaches
 from sitemapng.web.served.names import is_file_name
 from sitemapng.web.served.versions import VersionHistory
-from sitemapng.zensical.merged_config import with_project
 
 if TYPE_CHECKING:
     from fastapi import APIRouter

@@ -15,6 +15,7 @@ from sitemapng.model.entry import Entry
 from sitemapng.model.file_names import SITEMAP_NAME
 from sitemapng.model.values import clean_section
 from sitemapng.pipeline import Pipeline
+from sitemapng.planning import plan_for
 from sitemapng.sitemaps.skim import newest_lastmod
 from sitemapng.storage.batches import Recording, decode_batch
 from sitemapng.storage.fileset import MemoryFileSet, gzipped
@@ -63,7 +64,7 @@ class Builder:
         now = self._clock()
         with self._pipeline(now) as pipeline, ExitStack() as stack:
             batches = self._recorded() if self.records else pipeline.provide(self.sources)
-            batches = pipeline.transform(batches, pipeline.transforms)
+            batches = pipeline.transform(batches, pipeline.plan.transforms)
             run = stack.enter_context(pipeline.settle(batches))
             if pipeline.config.has_ledger:
                 run = stack.enter_context(Run.of(self._steady_dates(run, now), run.base))
@@ -73,7 +74,7 @@ class Builder:
     @contextmanager
     def _pipeline(self, now: float) -> Iterator[Pipeline]:
         moment = datetime.fromtimestamp(now, UTC)
-        pipeline = Pipeline(self._config, sources=self.sources, now=moment)
+        pipeline = Pipeline(plan_for(self._config, self.sources), now=moment)
         try:
             yield pipeline
         finally:

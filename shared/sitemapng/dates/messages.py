@@ -17,7 +17,7 @@ from sitemapng.model.problems import Problems, SitemapError, plural
 _MANY_PAGES = 5
 
 
-class Notes:
+class Messages:
     """Counts the listed pages by what has dated them, or has kept their date from being known."""
 
     def __init__(self) -> None:

@@ -1,32 +1,63 @@
-"""A folder of one or several builds, each read through its Zensical project or else scanned."""
+"""The `filesystem` provider: a folder of builds, each read through its project or else scanned."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Annotated
 
+from msgspec import Meta
 from msgspec.structs import replace
 
 from sitemapng.contracts import Context
 from sitemapng.model.entry import Entry
-from sitemapng.model.file_names import SITEMAP_NAME
+from sitemapng.model.file_names import SITEMAP_NAME, SITEMAP_NAMES
 from sitemapng.model.patterns import Patterns
 from sitemapng.model.problems import SitemapError
 from sitemapng.model.reasons import Reason
 from sitemapng.model.spellings import encode_path
 from sitemapng.model.urls import BaseUrl
 from sitemapng.plugins import configured
-from sitemapng.providers.filesystem import FilesystemProvider, FolderOptions, Scan
-from sitemapng.providers.folder_sitemap import SITEMAP_NAMES, folders_with_sitemaps
+from sitemapng.providers.built_folder import BuiltFolder
+from sitemapng.providers.filesystem import FolderOptions, Scan, ScanOptions
+from sitemapng.providers.folder_sitemap import folders_with_sitemaps
 from sitemapng.sitemaps.own_files import is_marked
-from sitemapng.zensical.project import Project, is_built, project_above, project_of
-from sitemapng.zensical.site import ZensicalSite
+from sitemapng.zensical.host import FoundProject, host_of
+from sitemapng.zensical.project import Project, is_built, project_above
 
 
-def read_folder(
-    provider: FilesystemProvider, main: Project | None, context: Context
-) -> Iterator[Entry]:
-    """`main` is the project whose options the config holds already."""
-    root, top = provider.path, project_of(provider)
+class FilesystemProvider(ScanOptions, frozen=True, kw_only=True):
+    """The pages in a folder of HTML, such as the output of any site generator."""
+
+    project: Annotated[
+        Path | None,
+        Meta(
+            description=(
+                "The config file of the Zensical project that built the folder. Default: the one "
+                "above the folder."
+            )
+        ),
+    ] = None
+
+    @property
+    def scanned_folder(self) -> Path:
+        return self.path
+
+    def find_project(self) -> FoundProject | None:
+        project = _project_of(self)
+        return FoundProject(project) if project else None
+
+    def entries(self, context: Context) -> Iterator[Entry]:
+        return _read_folder(self, context)
+
+
+def _project_of(provider: FilesystemProvider) -> Project | None:
+    if provider.project:
+        return Project(provider.project, provider.path)
+    return project_above(provider.path) if is_built(provider.path) else None
+
+
+def _read_folder(provider: FilesystemProvider, context: Context) -> Iterator[Entry]:
+    root, top = provider.path, _project_of(provider)
     if top and not is_built(root):
         raise SitemapError(
             f"{root} does not contain a site that Zensical built. Run `zensical build` "
@@ -39,18 +70,18 @@ def read_folder(
     files = provider.files()
     own_url = top.url.rstrip("/") + "/" if top and top.url else None
     to_scan: set[str] = set()
-    for folder, own in _files_by_site(files, top).items():
+    for folder, site_files in _files_by_site(files, top).items():
         project = _project_of_subsite(provider, folder, context) if folder else top
         if project is None:
-            to_scan.update(folder + file for file in own)
+            to_scan.update(folder + file for file in site_files)
             continue
         path = encode_path(folder)
         below = replace(context, base=BaseUrl(context.base.url + path))
         if folder:
-            below = replace(below, config=context.config.replace(files=project.options.files))
-        site = ZensicalSite(project, own, uses_git=provider.dates == "git")
-        entries = site.entries(below, own_url and own_url + path)
-        if not (main and main.path == project.path):
+            below = replace(below, config=context.config.with_checked(files=project.options.files))
+        host = host_of(project, site_files, uses_git=provider.dates == "git")
+        entries = host.pages(BuiltFolder(below, host.folder, own_url and own_url + path))
+        if not (context.project and context.project.path == project.path):
             entries = _with_own_rules(entries, project, below)
         for entry in entries:
             if folder:
@@ -110,8 +141,8 @@ def _with_own_rules(
 ) -> Iterator[Entry]:
     """In a larger site, a project's transforms and `exclude` hold for its own pages only."""
     for transform in configured(project.options, "transforms"):
-        own = replace(context, name=transform.name, config=project.options)
-        entries = transform.plugin.apply(iter(entries), own)
+        of_project = replace(context, name=transform.name, config=project.options)
+        entries = transform.plugin.apply(iter(entries), of_project)
     exclude = Patterns(project.options.exclude)
     for entry in entries:
         if pattern := exclude.match(context.base.below(entry.url) or "", entry.filename):

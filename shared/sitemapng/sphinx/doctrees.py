@@ -1,0 +1,41 @@
+"""What a document shows, without Sphinx's writer, which runs only for those that changed."""
+
+from collections.abc import Iterator
+from html import escape
+from typing import Any
+
+from docutils import nodes
+from sphinx import addnodes
+
+
+def as_html(doctree: Any) -> str:
+    """Its text, links, code and anchors, which is all that dates and the ledger look at."""
+    return "".join(_parts(doctree))
+
+
+def _parts(node: Any) -> Iterator[str]:
+    if isinstance(node, nodes.Text):
+        yield escape(node.astext())
+    elif isinstance(node, nodes.raw):
+        yield node.astext() if "html" in node.get("format", "").split() else ""
+    elif isinstance(node, nodes.image):
+        yield f'<img src="{escape(node["uri"])}" alt="{escape(node.get("alt", ""))}">'
+    elif isinstance(node, addnodes.toctree):
+        for title, target in () if node["hidden"] else node["entries"]:
+            yield f'<p><a href="{escape(target)}">{escape(title or target)}</a></p>'
+    elif not isinstance(node, nodes.comment | nodes.substitution_definition | nodes.system_message):
+        link = node.get("refuri") or node.get("reftarget")
+        tag = _tag_of(node, is_link=bool(link))
+        yield from (f'<i id="{escape(anchor)}"></i>' for anchor in node["ids"])
+        yield f'<a href="{escape(str(link))}">' if tag == "a" else f"<{tag}>"
+        for child in node.children:
+            yield from _parts(child)
+        yield f"</{tag}>"
+
+
+def _tag_of(node: Any, *, is_link: bool) -> str:
+    if is_link:
+        return "a"
+    if isinstance(node, nodes.literal_block | nodes.doctest_block):
+        return "pre"
+    return "span" if isinstance(node, nodes.Inline) else "div"
