@@ -141,7 +141,8 @@ def true_day(site: Site, file: str, given: str, stated: str) -> str:
             low = on_that_day[0]
     change = bisect_left(range(last + 1), True, low, high, key=is_as_today)
     before = pages_at(change - 1)
-    is_new = file not in before and all(other != title for other, _ in before.values())
+    names = {name for name, (_, other) in pages_at(change).items() if other == digest}
+    is_new = names.isdisjoint(before) and all(other != title for other, _ in before.values())
     return stated if stated and is_new else max(stated, site.days[change])
 
 

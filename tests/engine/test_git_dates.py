@@ -274,3 +274,17 @@ def test_a_post_keeps_an_edit_that_came_in_a_large_merge_or_before_a_rename(tmp_
     dump(tmp_path, posts)
     found = dates(tmp_path / "out/sitemap.xml")
     assert found == {BASE + "0": day(7), BASE + "a": day(7), BASE + "c": day(3)}
+
+
+def test_a_post_keeps_its_edits_when_it_moves_into_a_folder_or_another_format(tmp_path):
+    commit(tmp_path, day(2), {"a.md": "One", "b.md": "Two", "c.rst": "Three"})
+    commit(tmp_path, day(3), {"a.md": "One, edited"})
+    for name in ("a.md", "b.md", "c.rst"):
+        (tmp_path / name).unlink()
+    moved = {"a/index.md": "One, edited\n", "b/index.md": "Rewritten", "c.md": "Three"}
+    commit(tmp_path, day(4), moved)
+    posts = [
+        page_entry(f"/{n}", day(1), stated=day(1), source_path=str(tmp_path / n)) for n in moved
+    ]
+    dump(tmp_path, posts)
+    assert list(dates(tmp_path / "out/sitemap.xml").values()) == [day(3), day(4), day(1)]

@@ -251,7 +251,7 @@ def test_zensical_needs_the_sources_that_were_deployed(tmp_path):
 
 
 @pytest.mark.parametrize("message", [[], ["--message", "Release"]])
-@pytest.mark.parametrize("change", ["a stash", "a later commit"])
+@pytest.mark.parametrize("change", ["a stash", "a restore", "a later commit"])
 def test_a_site_folder_that_is_still_there_does_not_prove_the_sources(tmp_path, change, message):
     site = project(tmp_path, pages=PAGES | {"soon.md": "Public"})
     write_files(site, {"docs/soon.md": front_matter("Public", sitemap=False)})
@@ -259,14 +259,18 @@ def test_a_site_folder_that_is_still_there_does_not_prove_the_sources(tmp_path, 
         commit(site, LATER)
     deploy(site, "1.0", *message, generator="zensical")
     before = tip(site)
-    if change == "a stash":
-        git(site, "stash")
-    else:
+    if change == "a later commit":
         commit(site, LATER, {"docs/soon.md": "Public"})
+    else:
+        git(site, *(["stash"] if change == "a stash" else ["restore", "docs"]))
     assert "not built from this checkout" in sitemapng("mike", "1.0", cwd=site, expect=1).log
     assert tip(site) == before
-    git(site, *(("stash", "pop") if change == "a stash" else ("checkout", "-q", "HEAD^")))
-    if message:
+    if change == "a later commit":
+        git(site, "checkout", "-q", "HEAD^")
+    else:
+        git(site, "stash", "clear")
+        write_files(site, {"docs/soon.md": front_matter("Public", sitemap=False)})
+    if message or change != "a later commit":
         deploy(site, "1.0", "--allow-empty", *message, generator="zensical")
     sitemapng("mike", "1.0", cwd=site)
     assert urls(deployed(site) / "sitemap.xml") == pages_of("1.0")

@@ -30,6 +30,11 @@ def test_snippets_and_a_landing_pages_template(tmp_path, generator):
         "shifted.py": (lines, f"import tea\n{lines}"),
         "appended.py": (lines, f"{lines}import tea\n"),
         "nested.yml": ("tea:\nmilk: no\n", "tea:\n  milk: no\n"),
+        "theme/shop.html": (
+            '{% extends "main.html" %}{% block hero %}{% include "a.html" %}{% endblock %}',
+        )
+        * 2,
+        "theme/a.html": ("Buy milk", "Buy juice"),
         "sample.md": ("Some *text*", "Some _text_"),
         "between.md": ("Old <!--a-->Tea<!--b--> end", "New <!--a-->Tea<!--b--> end!"),
         "dated.md": ("Date: 5 May\n\nA party", "Date: 6 May\n\nA party"),
@@ -43,6 +48,7 @@ def test_snippets_and_a_landing_pages_template(tmp_path, generator):
         "shifted.md": '```\n--8<-- "shifted.py:2:3"\n```',
         "appended.md": '```\n--8<-- "appended.py:2:3"\n```',
         "nested.md": '```\n--8<-- "nested.yml"\n```',
+        "shop.md": front_matter(template="shop.html"),
         "sample.md": '```\n--8<-- "sample.md"\n```',
         "between.md": '{% include "../between.md" start="<!--a-->" end="<!--b-->" %}',
         "dated.md": '# Party\n\n--8<-- "dated.md"',
@@ -52,7 +58,9 @@ def test_snippets_and_a_landing_pages_template(tmp_path, generator):
     mkdocs_site(tmp_path, pages, None, plugins, markdown_extensions=EXTENSIONS, theme=theme)
     for at, day in enumerate((JANUARY, FEBRUARY)):
         commit(tmp_path, day, IGNORE | {name: texts[at] for name, texts in versions.items()})
-    expected = dict.fromkeys(("", "dropped", "shifted", "nested", "sample", "dated"), FEBRUARY)
+    expected = dict.fromkeys(
+        ("", "dropped", "shifted", "nested", "sample", "dated", "shop"), FEBRUARY
+    )
     assert built_dates(tmp_path, generator) == expected | dict.fromkeys(
         ("appended", "between"), JANUARY
     )

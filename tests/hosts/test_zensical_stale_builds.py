@@ -58,3 +58,12 @@ def test_the_further_pages_of_a_private_blog_index_stay_out(tmp_path):
     sitemapng("dump", cwd=tmp_path)
     assert (tmp_path / "site/blog/page/2/index.html").is_file()
     assert listed(tmp_path) == ["blog/2024/01/01/p1/", "blog/2024/01/02/p2/"]
+
+
+def test_a_source_that_takes_a_private_pages_name_does_not_list_that_page(tmp_path):
+    mkdocs_site(tmp_path, {"index.md": "Home", "a.md": "A", "off.md": front_matter(sitemap=False)})
+    run("zensical", "build", cwd=tmp_path)
+    (tmp_path / "docs/off.md").rename(tmp_path / "docs/other.md")
+    (tmp_path / "docs/a.md").rename(tmp_path / "docs/off.md")
+    assert "Build the site again" in sitemapng("dump", cwd=tmp_path).log
+    assert listed(tmp_path) == [""]

@@ -241,6 +241,7 @@ def test_max_removed_guards_a_scanned_sitemap_unless_it_is_a_generators(
     home = page(f'<meta name="generator" content="{generator}">' if generator else "")
     by_hand = listing("", *(f"shop/{number}" for number in range(500)))
     sitemap = write_files(tmp_path / "out", {"index.html": home, "sitemap.xml": by_hand})
+    git(tmp_path, "init", "-q")
     providers = scan(use_sitemaps=use_sitemaps)
     if generator != "Hugo":
         with pytest.raises(SitemapError, match="would shrink from 501 URLs to 1"):

@@ -211,3 +211,21 @@ def test_dump_writes_a_report_on_request(tmp_path):
     assert "would be published" in sitemapng(*command, "site/r.html", cwd=tmp_path, expect=1).log
     sitemapng(*command, "why.html", cwd=tmp_path)
     assert "changed about.md" in (tmp_path / "why.html").read_text()
+
+
+def test_a_post_whose_address_comes_from_its_metadata_finds_its_source(tmp_path):
+    keys = {
+        "green": "slug: green",
+        "2023/black-tea": "title: 'Black Tea!'",
+        "a/white": "url: /a/white/",
+    }
+
+    def posts(tags):
+        texts = (f"---\ndate: 2023-05-01\n{key}\ntags: {tags}\n---\n" for key in keys.values())
+        return {f"content/{number}.md": f"{text}Post {number}" for number, text in enumerate(texts)}
+
+    commit(tmp_path, JANUARY, posts("a"))
+    commit(tmp_path, FEBRUARY, posts("b"))
+    built = {f"{path}/index.html": page(f"Post {number}") for number, path in enumerate(keys)}
+    write_files(tmp_path / "site", built)
+    assert scanned(tmp_path)[0] == {f"{path}/": "2023-05-01" for path in keys}

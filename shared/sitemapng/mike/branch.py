@@ -160,6 +160,10 @@ def checked_out() -> str:
     return _commit_at("HEAD") or ""
 
 
+def time_of_checkout() -> float:
+    return os.path.getmtime(_git("rev-parse", "--git-path", "HEAD"))
+
+
 def has_stash_since(seconds: int) -> bool:
     """Whether changes to the commit that is checked out were put aside at that time or later."""
     stashes = _log("%ct %P", "--walk-reflogs", "refs/stash") if _commit_at("refs/stash") else []

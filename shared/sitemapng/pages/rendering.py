@@ -86,6 +86,7 @@ def _rest_parts(node: Any) -> Iterator[str]:
     else:
         tag = "td" if isinstance(node, nodes.entry) else "a" if node.get("refuri") else None
         tag = tag or ("span" if isinstance(node, nodes.Inline) else "div")
+        yield f"{node['start']}." if "start" in node else ""
         yield f'<{tag} href="{escape(node.get("refuri", ""))}">'
         for child in node.children:
             yield from _rest_parts(child)

@@ -1,9 +1,12 @@
 """The metadata at the top of a page's source, whichever generator the source is for."""
 
+import json
 import re
 import tomllib
 from collections.abc import Iterator
+from contextlib import suppress
 
+_MAX_ALIASES = 20
 _FENCED = re.compile(r"\s*+(---|\+\+\+)[ \t]*\n(.*?\n)??(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.S)
 # Pelican's forms: lines of `Key: value` at the top, or in reST below the title.
 _LINES = re.compile(
@@ -19,10 +22,15 @@ def split_metadata(source: str) -> tuple[dict[str, str], str]:
     if found := _FENCED.match(source):
         table = _parsed(found[2] or "", is_toml=found[1] == "+++")
         return ({}, source) if table is None else (dict(_flat(table)), source[found.end() :])
+    if source.startswith("{\n"):
+        with suppress(ValueError, RecursionError):
+            table, end = json.JSONDecoder().raw_decode(source)
+            return dict(_flat(table or {})), source[end:]
     title = _REST_TITLE.match(source)
     if found := _LINES.match(source) or (title and _REST_FIELDS.match(source, title.end())):
-        table = dict(_KEY.findall(found[0]))
-        return dict(_flat(table)), source[: found.start()] + source[found.end() :]
+        return dict(_flat(dict(_KEY.findall(found[0])))), source[: found.start()] + source[
+            found.end() :
+        ]
     return {}, source
 
 
@@ -32,10 +40,12 @@ def _parsed(text: str, *, is_toml: bool) -> dict[str, object] | None:
     try:
         if is_toml:
             return tomllib.loads(text)
-        # This loader makes only text, lists and tables. An alias could make them huge.
-        if re.search(r"[:\[,-]\s*\*\w", text) and "&" in text:
+        # This loader makes only text, lists and tables. Many aliases could make them huge.
+        loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+        events = yaml.parse(text, loader) if text.count("*") > _MAX_ALIASES else ()
+        if sum(isinstance(event, yaml.AliasEvent) for event in events) > _MAX_ALIASES:
             return None
-        table = yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)) or {}
+        table = yaml.load(text, loader) or {}
     except (yaml.YAMLError, ValueError, RecursionError):
         return None
     return table if isinstance(table, dict) else None

@@ -1,6 +1,5 @@
 """The folder that a generator has just built, as the generator's plugin reads it."""
 
-import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -12,6 +11,7 @@ from msgspec.structs import replace
 from sitemapng.contracts import Context
 from sitemapng.dates.entry_notes import DateNotes, is_pinned, storable
 from sitemapng.dates.history.repository import root_of
+from sitemapng.dates.sources.named import template_files
 from sitemapng.model.entry import Entry
 from sitemapng.model.languages import clean_language
 from sitemapng.model.limits import MAX_IMAGES
@@ -261,14 +261,14 @@ class BuiltFolder:
     ) -> None:
         """Date pages by the templates that their authors name. One that most name is the theme."""
         counts = Counter(name for _, name in pages if isinstance(name, str))
-        paths = {
-            name: next(filter(os.path.isfile, (Path(folder, name) for folder in folders)), None)
+        files = {
+            name: tuple(template_files(name, folders))
             for name, count in counts.items()
             if count == 1 or 2 * count <= len(pages)
         }
         for entry, name in pages:
-            if isinstance(name, str) and (path := paths.get(name)):
-                DateNotes.on(entry).named_sources = (os.path.abspath(path),)
+            if isinstance(name, str) and name in files:
+                DateNotes.on(entry).named_sources = files[name]
 
     def link_translations(self, versions: Sequence[tuple[Entry, str]]) -> None:
         """Make the versions of one page, each with the host's name for its language, alternates."""

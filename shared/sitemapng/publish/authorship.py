@@ -8,8 +8,8 @@ from pathlib import Path
 
 from sitemapng.config import Config
 from sitemapng.dates.history.checkouts import GitHistory
-from sitemapng.dates.history.git import GitError
-from sitemapng.dates.history.repository import Repository, is_untracked, name_in
+from sitemapng.dates.history.git import Git, GitError
+from sitemapng.dates.history.repository import Repository, name_in, root_of
 from sitemapng.pages.site_files import MAX_PAGE_BYTES
 from sitemapng.sitemaps.own_files import is_marked
 
@@ -36,7 +36,14 @@ def generator_tag(home: Path, pages: Sequence[str | Path]) -> str | None:
 
 
 def is_written_by_each_build(sitemap: Path, tag: str | None) -> bool:
-    return bool(_SITE_GENERATOR.search(tag or "")) or is_untracked(sitemap)
+    """A file that git merely lacks can be a hand-written one that is not committed yet."""
+    if _SITE_GENERATOR.search(tag or ""):
+        return True
+    with suppress(GitError):
+        if root := root_of(sitemap.parent):
+            options = ("--others", "--ignored", "--exclude-standard")
+            return bool(Git(root).run("ls-files", *options, "--", os.path.realpath(sitemap)))
+    return False
 
 
 def added_after(sitemap: Path, pages: Collection[Path], config: Config) -> set[Path]:

@@ -7,10 +7,19 @@ from typing import Any
 from docutils import nodes
 from sphinx import addnodes
 
+# By name, because autosummary's tables are a subclass of comments.
+_UNSHOWN = ("comment", "substitution_definition", "system_message", "autosummary_toc")
+
 
 def as_html(doctree: Any) -> str:
     """Its text, links, code and anchors, which is all that dates and the ledger look at."""
     return "".join(_parts(doctree))
+
+
+def summarised_objects(doctree: Any) -> Iterator[str]:
+    for table in doctree.findall(nodes.table):
+        if "autosummary" in table["classes"]:
+            yield from (link["reftarget"] for link in table.findall(addnodes.pending_xref))
 
 
 def _parts(node: Any) -> Iterator[str]:
@@ -23,7 +32,7 @@ def _parts(node: Any) -> Iterator[str]:
     elif isinstance(node, addnodes.toctree):
         for title, target in () if node["hidden"] else node["entries"]:
             yield f'<p><a href="{escape(target)}">{escape(title or target)}</a></p>'
-    elif not isinstance(node, nodes.comment | nodes.substitution_definition | nodes.system_message):
+    elif node.tagname not in _UNSHOWN:
         link = node.get("refuri") or node.get("reftarget")
         tag = _tag_of(node, is_link=bool(link))
         yield from (f'<i id="{escape(anchor)}"></i>' for anchor in node["ids"])

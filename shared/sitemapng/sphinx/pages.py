@@ -12,7 +12,7 @@ from sphinx.builders.html import StandaloneHTMLBuilder
 
 from sitemapng import Entry
 from sitemapng.hosts import Build, BuiltFolder, Reason
-from sitemapng.sphinx.doctrees import as_html
+from sitemapng.sphinx.doctrees import as_html, summarised_objects
 
 # People add documents of these names only to have them in a toctree.
 _SEARCH_AND_INDEXES = ("search", "genindex", "modindex", "py-modindex")
@@ -35,11 +35,21 @@ class SphinxSite:
         # A page has their addresses, and not their contents.
         linked = {Path(env.srcdir, path) for path in (*env.images, *env.dlfiles)}
         for name in env.found_docs:
-            paths = {Path(env.srcdir, path) for path in env.dependencies.get(name, ())} - linked
+            read = [env.dependencies.get(each, ()) for each in (name, *self._summarised(name))]
+            paths = {Path(env.srcdir, path) for each in read for path in each} - linked
             # A translation is compiled from the file that git has.
             sources = (path.with_suffix(".po") if path.suffix == ".mo" else path for path in paths)
             self._build.add_page(name, env.doc2path(name), sources)
         self._build.finish_pages()
+
+    def _summarised(self, name: str) -> set[str]:
+        """The documents of the objects in its autosummary tables. Only they note the modules."""
+        env = self._builder.env
+        if "sphinx.ext.autosummary" not in self._builder.config.extensions:
+            return set()
+        objects = env.domaindata["py"]["objects"]
+        targets = summarised_objects(env.get_doctree(name))
+        return {objects[target].docname for target in targets if target in objects}
 
     def entries(self, folder: BuiltFolder) -> Iterator[Entry]:
         config, documents = self._builder.config, self._builder.env.found_docs

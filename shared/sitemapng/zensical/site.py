@@ -1,5 +1,6 @@
 """Zensical's finished build, as entries."""
 
+import os
 from collections.abc import Iterator
 
 from lxml import etree
@@ -7,11 +8,12 @@ from lxml import etree
 from sitemapng.dates.history.repository import root_of
 from sitemapng.hosts import BuiltFolder, Reason
 from sitemapng.model.entry import Entry
-from sitemapng.model.problems import SitemapError
+from sitemapng.model.problems import Problems, SitemapError
 from sitemapng.model.spellings import is_same_page
 from sitemapng.pages.content import main_content
 from sitemapng.pages.facts import inspect
 from sitemapng.pages.html import parse_html
+from sitemapng.pages.metadata import apply_metadata
 from sitemapng.pages.non_pages import is_html
 from sitemapng.pages.tags import theme_reads_sitemap
 from sitemapng.zensical import blog
@@ -47,6 +49,7 @@ class ZensicalSite:
             own = {f: page for f, page in pages.items() if f in self._files and page.is_markdown}
             self._rendering = render(project, own, config, folder.problems)
         entries = [self._entry(folder, file, source) for file, source in pages.items()]
+        self._leave_out_replaced(folder, sources, pages, entries)
         named = [source.metadata.get("template") for source in pages.values()]
         folder.add_templates(list(zip(entries, named, strict=True)), project.theme_folders)
         if entries and not any(entry.themed for entry in entries):
@@ -63,6 +66,28 @@ class ZensicalSite:
         for file, html in others.items():
             yield self._entry_without_source(folder, file, html, pages)
         yield from folder.files({file: copied.get(file) for file in sorted(self._files)})
+
+    def _leave_out_replaced(
+        self,
+        folder: BuiltFolder,
+        sources: list[MarkdownFile],
+        pages: dict[str, MarkdownFile],
+        entries: list[Entry],
+    ) -> None:
+        """If a private page was renamed after the build, another may have taken its old name."""
+        built = max((os.path.getmtime(self._project.site / file) for file in pages), default=0)
+        touched = {source for source in sources if os.stat(source.path).st_ctime > built}
+        # All are touched where the sources were copied after the site.
+        if len(touched) == len(sources) or not any(map(_is_private, touched - set(pages.values()))):
+            return
+        message = (
+            "this page is left out, because its source may have taken the place of a private one "
+            "after the build. Build the site again."
+        )
+        for source, entry in zip(pages.values(), entries, strict=True):
+            if source in touched and entry.reason is None:
+                folder.problems.warn("no-source", message, entry.filename)
+                entry.leave_out(Reason.DRAFT, "its metadata is not known")
 
     def _entry_without_source(
         self, folder: BuiltFolder, file: str, html: bytes, pages: dict[str, MarkdownFile]
@@ -141,3 +166,8 @@ class ZensicalSite:
         for excerpt in content.iterfind(".//article//article"):
             excerpt.clear()
         return etree.tostring(content, method="html", encoding=str, with_tail=False)
+
+
+def _is_private(source: MarkdownFile) -> bool:
+    apply_metadata(entry := Entry(source.name), source.metadata, Problems(), {})
+    return entry.reason is not None

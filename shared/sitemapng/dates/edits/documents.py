@@ -6,6 +6,7 @@ It is if the two renderings have different hashes, which is how the ledger tells
 import os
 import re
 from functools import lru_cache
+from html import unescape
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -26,8 +27,8 @@ _HEADING = re.compile(r"^#[ \t]+(.*)", re.M)
 # All that may not be text. To take too much costs only a rendering.
 _MARKUP = re.compile(
     r"""<(script|style|nav|footer|template)\b.*?(?:</\1>|\Z) | <!--.*?(?:-->|\Z) | <[^<>]*>
-    | \]\([^()]*\) | \]\[[^][]*\] | !\[[^][]*\] | \{[^{}]*\}
-    | (?:```|~~~|!!!|\?\?\?)[^\n]* | &\#?\w+; | https?://\S+
+    | \]\([^()]*\) | \]\[[^][]*\] | !\[[^][]*\](?:\([^()]*\)|\[[^][]*\])? | \{[^{}]*\}
+    | (?:```|~~~|!!!|\?\?\?)[^\n]* | https?://\S+
     # The definition of a link or a note, and reST's comments and directives.
     | ^[ \t]*+(?:\*?\[[^][\n]*\]: | \.\.(?!\S)) [^\n]*+ (?:\n++[ \t][^\n]*+)*+""",
     re.X | re.M | re.S,
@@ -37,17 +38,18 @@ _MARKUP = re.compile(
 _UNKNOWN = re.compile(
     r"""<(script|style)\b.*?(?:</\1>|\Z) | <!--[ ]*(\w+[:/]\w[^\n>]*)? .*?(?:-->|\Z)
     | ^[ \t>]*+(?:`{3,}+|~{3,}+)[ ]*+(?:(?!mermaid)[\w+\#-]++(?!=))?([^\n]*)
-    | \{(?!(?:filename|static|attach)\})([^{}]*)\} | <((?:[A-Z][a-z]|\w++-)[^<>]*)>""",
+    | \{(?!(?:filename|static|attach|tag|category|author)\})([^{}]*)\}
+    | <((?:[A-Z][a-z]|\w++-)[^<>]*)>""",
     re.X | re.M | re.S,
 )
-_FENCE_OPTIONS = re.compile(r"^([ \t>]*+(?:`{3,}+|~{3,}+))[^`\n]+$", re.M)
+_FENCE_OPTIONS = re.compile(r"^([ \t>]*+(?:`{3,}+|~{3,}+)[ ]*+(?:[\w+#-]++(?!=))?)[^`\n]*$", re.M)
 _OPTION = re.compile(r"""([^\s=:{}/]++)(?:=("[^"]*+"|'[^']*+'|\S*+))?""")
 _LOOKS = re.compile(
-    r"[.#].*|class(Name)?|style|id|markdown|width|height|align|target|rel|loading|hl_lines|linenums"
+    r"[.#].*|class(Name)?|style|markdown|width|height|align|target|rel|loading|hl_lines|linenums"
 )
-_LOCAL_LINK = re.compile(r"""((?:href|src)=["'])(?!\w+:|//)([^"'#]+)""")
+_LOCAL_LINK = re.compile(r"""(<\w[^<>]{0,500}?(?<=\s)(?:href|src)=["'])(?!\w+:|//)([^"'#]+)""")
 _MARKDOWN_LINK = re.compile(r"(/index|/README)?\.md/?$")
-_PELICAN_LINK = re.compile(r"[{|](?:filename|static|attach)[}|]")
+_PELICAN_LINK = re.compile(r"^\{(?:filename|static|attach)\}")
 
 
 class Document(NamedTuple):
@@ -85,7 +87,7 @@ def _shown_metadata(source: str) -> tuple[dict[str, str], str]:
     """The values that its page may show, and the text below them."""
     metadata, body = split_metadata(source)
     heading = _HEADING.search(body)
-    if heading and words_of(heading[1]) == words_of(metadata.get("title", "")):
+    if heading and re.sub("[*`]", "", heading[1]).strip(" #") == metadata.get("title"):
         metadata.pop("title", None)
     # Many home pages are made from their metadata.
     if "template" in metadata or not body.strip():
@@ -98,7 +100,7 @@ def _shown_metadata(source: str) -> tuple[dict[str, str], str]:
 def _have_other_letters(old: str, new: str) -> bool:
     """The cheap test. Markup can move or join letters, but it does not add or remove any."""
     before, after = (
-        sorted(b"".join(words_of(part)).translate(None, b"0123456789"))
+        sorted(b"".join(words_of(unescape(part))).translate(None, b"0123456789"))
         for part in differing_parts(_MARKUP.sub(" ", old), _MARKUP.sub(" ", new))
     )
     return before != after
@@ -132,7 +134,7 @@ def _as_shown(document: Document, text: str) -> object:
 
 def _target(link: str, source: str) -> str:
     """One spelling for all links to a file. In Pelican's, a slash leads to the content folder."""
-    path = _PELICAN_LINK.sub("", link, count=1)
+    path = _PELICAN_LINK.sub("", link := re.sub(r"^\|(\w+)\|", r"{\1}", link))
     if path.startswith("/") or path != link:
         for folder in Path(source).parents if path.startswith("/") else [Path(source).parent]:
             if os.path.isfile(file := os.path.normpath(folder / path.lstrip("/"))):

@@ -4,6 +4,7 @@ import ast
 import warnings
 from collections.abc import Iterator
 from functools import lru_cache
+from operator import attrgetter
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -47,8 +48,9 @@ def shows_change(page: PageText, old: str, new: str, name: str) -> bool:
     if any(member.is_on(page) for member in after - before):
         return True
     kept = {member.kind for member in after}
-    module = path.parent.name if path.stem == "__init__" else path.stem
-    return any(_was_on(page, lost, after, module) for lost in before if lost.kind not in kept)
+    return any(
+        _was_on(page, lost, after, _name_of(path)) for lost in before if lost.kind not in kept
+    )
 
 
 def _was_on(page: PageText, lost: _Member, rest: frozenset[_Member], module: str) -> bool:
@@ -74,7 +76,13 @@ def _was_on(page: PageText, lost: _Member, rest: frozenset[_Member], module: str
 @lru_cache(256)
 def _members(module: str, path: PurePosixPath) -> frozenset[_Member]:
     with warnings.catch_warnings(action="ignore"):
-        return frozenset(_members_in(ast.parse(module).body, (), path))
+        body = ast.parse(module).body
+    itself = _Member((_name_of(path),), "module", _docstring(body))
+    return frozenset([*_members_in(body, (), path), *filter(attrgetter("docstring"), [itself])])
+
+
+def _name_of(path: PurePosixPath) -> str:
+    return path.parent.name if path.stem == "__init__" else path.stem
 
 
 def _members_in(

@@ -78,11 +78,11 @@ class Commit:
 
     @cached_property
     def removed(self) -> dict[str, list[str]]:
-        """The paths that it removed, by the file's name."""
+        """The paths that it removed, by the last step of their `page_path`."""
         found: dict[str, list[str]] = {}
         for path, (line, _) in self._lines.items():
             if line.endswith(" D"):
-                found.setdefault(path.rpartition("/")[2], []).append(path)
+                found.setdefault(page_path(path).rpartition("/")[2], []).append(path)
         return found
 
     def replaced(self, folder: str, suffix: str) -> list[str]:
@@ -103,6 +103,11 @@ class Commit:
             path = next(fields, "")
             lines[next(fields, "") if line.endswith(" R100") else path] = (line, path)
         return lines
+
+
+def page_path(path: str) -> str:
+    """What `a.md`, `a.rst` and `a/index.md` share, so that a move between them is followed."""
+    return re.sub(r"(/_?index)?\.(md|markdown|mdx|rst|adoc)$", "", path)
 
 
 def environment() -> dict[str, str]:

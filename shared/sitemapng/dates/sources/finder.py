@@ -127,7 +127,7 @@ class SourceFinder:
             return None
         source = Source(path, file, part)
         source.cuts = cuts if is_known else []
-        if page.text and is_document and part is Part.WHOLE:
+        if page.text and part is Part.WHOLE:
             first_line = source.shown_of(read_text(path) or "").strip().partition("\n")[0]
             source.is_code = bool(first_line) and first_line in page.text.code_lines
         return source

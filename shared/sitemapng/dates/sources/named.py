@@ -1,7 +1,9 @@
 """The source files that users name, in a page's metadata or in the option `sources`."""
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from sitemapng.config import Config
 from sitemapng.dates.entry_notes import DateNotes, storable
@@ -9,6 +11,18 @@ from sitemapng.model.entry import Entry
 from sitemapng.model.patterns import Patterns
 from sitemapng.model.problems import Problems
 from sitemapng.model.urls import BaseUrl
+
+_INCLUDE = re.compile(r"""\{%-?\s*include\s+["']([^"']+)""")
+
+
+def template_files(name: str, folders: Sequence[str | Path]) -> Iterator[str]:
+    """A template and those that it includes. The one that it extends is the theme."""
+    names = [name]
+    for each in names:
+        if path := next(filter(Path.is_file, (Path(folder, each) for folder in folders)), None):
+            yield os.path.abspath(path)
+            included = _INCLUDE.findall(path.read_text("utf-8", "replace"))
+            names += [other for other in dict.fromkeys(included) if other not in names]
 
 
 class NamedSources:

@@ -40,6 +40,8 @@ _CHANGELOG = re.compile(r"(^|/)(change(log|s)|history|news|release.?notes)[^/]*$
 # Generators drop a file's date or number from its URL.
 _ORDER = re.compile(r"^(\d{4}-\d\d-\d\d|\d{1,3})[-_. ]+(?=\D)")
 _LANGUAGE = re.compile(r"(?:^|[/._])([a-z]{2})(?:[-_][A-Za-z]{2,4})?(?=[/.])")
+_SLUG = re.compile(r"""^[ :"]*(?:slug|url|permalink|title)"? *[:=](.+)""", re.I | re.M)
+_MAX_METADATA_LENGTH = 2_000
 _INDEXES = ("index", "readme", "page")
 
 
@@ -87,9 +89,8 @@ class TextSearch:
     def file_of(self, built_file: str, page: PageText) -> str | None:
         """The file whose path ends like that of the page, and that the page shows best."""
         steps = _steps(built_file)
-        # The closest paths first. The home page has only the name `index` in common with its file.
-        for start in range(len(steps) or 1):
-            names, scores = self._by_steps.get(steps[start:], ()), {}
+        for names, is_exact in self._candidates(steps):
+            scores = {}
             for path in (self._path(name) for name in names[:_MAX_NAMESAKES]):
                 words = self._words(path)
                 shared = len(page.borrowed.intersection(distinct := set(words)))
@@ -98,13 +99,19 @@ class TextSearch:
                     distinct = set(shown_words(read_text(path) or ""))
                     shared = len(distinct & page.borrowed)
                 # Directives and code take a part of any source, and all of one that only includes.
-                is_stub = steps and not start and len(distinct) <= _WORDS_OF_A_STUB
+                is_stub = is_exact and len(distinct) <= _WORDS_OF_A_STUB
                 if 4 * shared > len(distinct) or is_stub:
                     shown = len(page.runs.intersection(runs_of(words))) if names[1:] else 0
                     scores[path] = shown, shared, -len(distinct), _fit(path, page.language)
             if scores:
                 return max(scores, key=scores.__getitem__)
         return None
+
+    def _candidates(self, steps: tuple[str, ...]) -> Iterator[tuple[list[str], bool]]:
+        """The closest paths first, each with whether it is the page's whole path."""
+        for start in range(len(steps) or 1):
+            yield self._by_steps.get(steps[start:], []), bool(steps) and not start
+        yield self._by_slug.get(steps[-1:], []), False
 
     def original_of(self, copy: str) -> str | None:
         """The tracked file that the build has copied. The most similar paths are tried first."""
@@ -194,6 +201,18 @@ class TextSearch:
                 sizes[name.partition("/")[0]],
             ),
         )
+
+    @cached_property
+    def _by_slug(self) -> dict[tuple[str, ...], list[str]]:
+        """Many generators name a post's page after its metadata, and not after its file."""
+        found = defaultdict(list)
+        for name in self._names[:MAX_SEARCHED_FILES]:
+            if name.lower().endswith(DOCUMENT_SUFFIXES):
+                for slug in _SLUG.findall(
+                    read_text(self._path(name)) or "", 0, _MAX_METADATA_LENGTH
+                ):
+                    found[_steps(slug.strip(" \"'/,"))[-1:]].append(name)
+        return found
 
     @cached_property
     def _by_steps(self) -> dict[tuple[str, ...], list[str]]:
