@@ -1,5 +1,5 @@
 site_name: sitemapng
-site_description: True sitemaps for MkDocs, Pelican and any other site
+site_description: True sitemaps for MkDocs, Pelican, Sphinx and any other site
 copyright: © the sitemapng authors, under the MIT licence
 site_url: !ENV [SITE_URL, "http://localhost:8000/"]
 
@@ -38,7 +38,7 @@ validation:
 
 nav:
   - Overview: index.md
-  - Start: [mkdocs.md, zensical.md, pelican.md, cli.md, hosting.md, versions.md, troubleshooting.md]
+  - Start: [mkdocs.md, zensical.md, pelican.md, sphinx.md, cli.md, hosting.md, versions.md, troubleshooting.md]
   - Your sitemap: [options.md, listing.md, dates.md, ledger.md, transforms.md, writers.md]
   - Deployments: [check.md, diff.md, submit.md, ci.md]
   - More URLs:

@@ -25,7 +25,7 @@ KEY = "abcd-1234"
 # A job has the programs only once it has installed them from a file that it has.
 PIP = f"""#!/bin/sh
 test "$1 $2" = "install -r" && grep -q sitemapng "$3" || exit 1
-for name in mkdocs zensical pelican sitemapng; do
+for name in mkdocs zensical pelican sphinx-build sitemapng; do
   ln -s "{Path(sys.executable).parent}/$name" "$(dirname "$0")"
 done
 """
@@ -58,6 +58,10 @@ def new_site(folder, generator):
         files = {"publishconf.py": settings}
         files |= {f"content/pages/{name}.md": article(name, date=None) for name in "ab"}
         edited, listed = "content/pages/b.md", ["pages/a.html", "pages/b.html"]
+    elif generator == "sphinx":
+        files = {"docs/conf.py": block("sphinx.md", "docs/conf.py"), "docs/index.rst": "A\n="}
+        files["docs/b.rst"] = ":orphan:\n\nB"
+        edited, listed = "docs/b.rst", ["index.html", "b.html"]
     else:
         config = {"mkdocs": "mkdocs.yml", "zensical": "zensical.toml"}[generator]
         files = {config: block(f"{generator}.md", config), "docs/index.md": "A", "docs/b.md": "B"}
@@ -146,7 +150,7 @@ def cloudflare(generator, origin):
     job = Job(origin.parent, IN_CI | {"CF_PAGES": "1"})
     clone(origin, job.folder)
     job.run(recipe("Build command", generator))
-    return job.folder / ("output" if generator == "pelican" else "site")
+    return job.folder / {"pelican": "output", "sphinx": "_build/html"}.get(generator, "site")
 
 
 def netlify(generator, origin):
@@ -183,6 +187,7 @@ def github(generator, origin):
         ("ci.md", WORKFLOW, "github-workflows"),
         ("hosting.md", ".gitlab-ci.yml", "gitlab-ci"),
         ("hosting.md", ".readthedocs.yaml", "readthedocs"),
+        ("sphinx.md", ".readthedocs.yaml", "readthedocs"),
     ],
 )
 def test_a_recipe_fits_the_schema_of_its_service(tmp_path, page, title, schema):
@@ -196,12 +201,12 @@ def test_each_action_has_one_version_throughout_the_manual():
     assert len(used) == len(dict(used)) > 0
 
 
-@pytest.mark.parametrize("generator", ["mkdocs", "zensical", "pelican"])
+@pytest.mark.parametrize("generator", ["mkdocs", "zensical", "pelican", "sphinx"])
 @pytest.mark.parametrize("service", [github, gitlab, read_the_docs, cloudflare, netlify, vercel])
 def test_a_recipe_publishes_a_sitemap_with_dates(tmp_path, service, generator):
     expected = new_site(tmp_path / "origin", generator)
     if service is cloudflare:
-        expected = {url.removesuffix(".html"): date for url, date in expected.items()}
+        expected = {re.sub(r"(index)?\.html$", "", url): date for url, date in expected.items()}
     assert dates(service(generator, tmp_path / "origin") / "sitemap.xml") == expected
 
 

@@ -109,7 +109,7 @@ class Options(Settings, frozen=True, kw_only=True):
         ),
     ] = {}
     show_dates: Annotated[
-        bool, Meta(description="Have the Material theme of MkDocs show each page's date.")
+        bool, Meta(description="Have Material for MkDocs, or a Sphinx theme, show the dates.")
     ] = False
     max_removed: Annotated[
         str | float,

@@ -70,6 +70,7 @@ def _read_folder(provider: FilesystemProvider, context: Context) -> Iterator[Ent
     files = provider.files()
     own_url = top.url.rstrip("/") + "/" if top and top.url else None
     to_scan: set[str] = set()
+    private: set[str | None] = set()
     for folder, site_files in _files_by_site(files, top).items():
         project = _project_of_subsite(provider, folder, context) if folder else top
         if project is None:
@@ -88,8 +89,10 @@ def _read_folder(provider: FilesystemProvider, context: Context) -> Iterator[Ent
                 # Its theme reads the subfolder's sitemap.xml, not ours.
                 entry.filename, entry.themed = entry.filename and folder + entry.filename, False
             options.apply(entry, entry.filename or "")
+            if entry.reason and entry.reason.is_private:
+                private.add(entry.filename)
             yield entry
-    if to_scan:
+    if to_scan := to_scan - private:
         yield from Scan(provider, context, files, to_scan, own_url).entries()
 
 

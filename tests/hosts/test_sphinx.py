@@ -97,7 +97,7 @@ def test_an_incremental_build_gives_the_sitemap_and_the_dates_of_a_clean_one(tmp
 
 def test_private_pages_indexes_and_static_files_stay_out(tmp_path):
     pages = {"docs/index.rst": INDEX, "docs/_static/demo.html": "<p>Demo</p>"}
-    private = (":sitemap: false", ":private:", ":draft: true", ":robots: noindex")
+    private = (":sitemap: false", ":private:", ":draft: true", ":robots: noindex", ":noindex:")
     for number, field in enumerate(private):
         pages |= document(f"off{number}", fields=field)
     pages |= document("tag", ".. meta::\n   :robots: noindex") | document("internal")
@@ -109,7 +109,8 @@ def test_private_pages_indexes_and_static_files_stay_out(tmp_path):
     pages["docs/_templates/shop.html"] = "<p>Shop</p>"
     settings = {"html_static_path": ["_static"], "templates_path": ["_templates"]}
     settings |= {"html_additional_pages": {"shop": "shop.html"}, "suppress_warnings": ["toc"]}
-    config = conf("myst_parser", sitemapng={"exclude": ["/internal.html"]}, **settings)
+    extensions = ("myst_parser", "sphinx.ext.viewcode")
+    config = conf(*extensions, sitemapng={"exclude": ["/internal.html"]}, **settings)
     commit(tmp_path, JANUARY, IGNORE | pages | config)
     build(tmp_path)
     assert listed(tmp_path) == {
@@ -134,6 +135,7 @@ def test_read_the_docs_gives_the_address_and_an_installed_module_its_originals_d
     installed = write_files(tmp_path / "site-packages", {"cake.py": '"Bakes."'})
     env = {"PYTHONPATH": str(installed)}
     assert "html_baseurl is not set" in build(site, env=env, expect=1)
+    build(site, "-D", "suppress_warnings=sitemapng.no-base-url", env=env)
     build(site, env=env | {"READTHEDOCS": "True", "READTHEDOCS_CANONICAL_URL": url})
     assert listed(site, url) == {"index.html": JANUARY, "brew.html": FEBRUARY}
 

@@ -168,7 +168,11 @@ def test_a_project_on_a_site_of_its_own_keeps_its_rules_to_itself(folder):
 
 
 def test_a_provider_in_a_host_plugins_options(folder):
-    mkdocs(mkdocs_site(folder, {"own.md": "# Own"}, {"providers": {"docs": SCAN}}))
+    mkdocs_site(folder, {"own.md": "# Own"}, {"providers": {"docs": SCAN}})
+    assert "own sitemap still lists 6 private pages" in mkdocs(folder, expect=1).log
+    assert urls(folder / "site/sitemap-index.xml") == [*PUBLIC, BASE + "own/"]
+    sitemapng("dump", cwd=folder / "project")
+    mkdocs(folder)
     assert urls(folder / "site/sitemap-index.xml") == [*PUBLIC, BASE + "own/"]
 
 
