@@ -112,7 +112,7 @@ class Site:
 
 
 class FailedBuild(Exception):
-    pass
+    """The commit before a page's present state does not build. Its argument is that state's day."""
 
 
 def true_day(site: Site, file: str, given: str, stated: str) -> str:
@@ -120,9 +120,7 @@ def true_day(site: Site, file: str, given: str, stated: str) -> str:
     last = len(site.commits) - 1
 
     def pages_at(number: int) -> dict[str, list[str]]:
-        if (pages := site.pages_at(number)) is None:
-            raise FailedBuild
-        return pages
+        return site.pages_at(number) or {}
 
     title, digest = pages_at(last)[file]
 
@@ -140,7 +138,8 @@ def true_day(site: Site, file: str, given: str, stated: str) -> str:
         if not is_as_today(on_that_day[0] - 1):
             low = on_that_day[0]
     change = bisect_left(range(last + 1), True, low, high, key=is_as_today)
-    before = pages_at(change - 1)
+    if (before := site.pages_at(change - 1)) is None:
+        raise FailedBuild(max(stated, site.days[change]))
     names = {name for name, (_, other) in pages_at(change).items() if other == digest}
     is_new = names.isdisjoint(before) and all(other != title for other, _ in before.values())
     return stated if stated and is_new else max(stated, site.days[change])
@@ -180,8 +179,9 @@ def main() -> None:
                 truth = true_day(site, file, given[file], stated.get(file, ""))
                 verdict = "too new" if given[file] > truth else "too old"
                 verdict = "right" if given[file] == truth else verdict
-            except FailedBuild:
-                verdict, truth = "not judged", "unknown, because an old commit does not build"
+            except FailedBuild as failure:
+                verdict = "too new" if given[file] > str(failure) else "not judged"
+                truth = f"{failure} or earlier, where the builds fail"
             verdicts[verdict] += 1
             if verdict != "right":
                 print(f"{verdict}: {file} has {given[file] or 'no date'}, and the truth is {truth}")
