@@ -188,9 +188,11 @@ def test_the_default_hash_is_not_the_clones(tmp_path, monkeypatch, own_hash):
 def test_without_old_files_the_last_commit_counts(tmp_path, origin, fetches):
     checkout = clone(origin, tmp_path / "clone", "--filter=blob:none")
     shutil.rmtree(origin)
-    found, (message,) = publish(checkout, fetch_history=fetches, require_dates=True)
+    found, (message,) = publish(checkout, fetch_history=fetches)
     assert found == [MARCH, FEBRUARY]
     assert "the last commit dates 2 pages, even if no reader could see it" in message
+    with pytest.raises(SitemapError, match="require_dates is set, and the last commit dates 2"):
+        publish(checkout, fetch_history=fetches, require_dates=True)
 
 
 def test_old_files_come_in_few_requests(tmp_path, origin):

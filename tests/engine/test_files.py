@@ -147,7 +147,7 @@ def test_a_plugins_file_goes_with_its_writer_unless_it_was_edited(tmp_path, monk
         )
 
     with monkeypatch.context() as patch:
-        patch.setattr("sitemapng.pipeline.configured", with_links)
+        patch.setattr("sitemapng.planning.configured", with_links)
         dump(tmp_path, ["/a"])
     assert urls(tmp_path / "out/sitemap.xml") == [BASE + "a"]
     if edited:

@@ -82,7 +82,7 @@ def test_parsing_only_the_start_of_a_page_loses_no_fact(monkeypatch):
     ]
     choose = Random(1).choices
     pages = ["".join(choose(pieces, k=6)).encode() for _ in range(2000)]
-    said = attrgetter("robots", "canonical", "base", "generated", "alternates")
+    said = attrgetter("robots", "canonical", "base", "generator", "alternates")
     from_start = [said(inspect(html, BASE)) for html in pages]
     monkeypatch.setattr("sitemapng.pages.facts.up_to_last_statement", lambda html: html)
     assert from_start == [said(inspect(html, BASE)) for html in pages]

@@ -105,7 +105,7 @@ def test_private_pages_indexes_and_static_files_stay_out(tmp_path):
     pages |= document("pinned", fields=':sitemap: {"lastmod": "2020-02-02", "priority": 0.3}')
     pages |= document("stated & späť", fields=":updated: 2 May 2020")
     pages["docs/myst-off.md"] = "---\nsitemap: false\n---\n# Off"
-    pages["docs/myst-table.md"] = "---\nsitemap:\n  lastmod: 2021-03-03\n---\n# On"
+    pages["docs/myst-table.md"] = "---\nsitemap:\n  lastmod: '2021-03-03'\n---\n# On"
     pages["docs/_templates/shop.html"] = "<p>Shop</p>"
     settings = {"html_static_path": ["_static"], "templates_path": ["_templates"]}
     settings |= {"html_additional_pages": {"shop": "shop.html"}, "suppress_warnings": ["toc"]}

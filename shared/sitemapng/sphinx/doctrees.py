@@ -18,7 +18,7 @@ def as_html(doctree: Any) -> str:
 
 def summarised_objects(doctree: Any) -> Iterator[str]:
     for table in doctree.findall(nodes.table):
-        if "autosummary" in table["classes"]:
+        if "autosummary" in " ".join(table["classes"]):
             yield from (link["reftarget"] for link in table.findall(addnodes.pending_xref))
 
 
