@@ -39,7 +39,7 @@ validation:
 nav:
   - Overview: index.md
   - Start: [mkdocs.md, zensical.md, pelican.md, sphinx.md, cli.md, hosting.md, versions.md, troubleshooting.md]
-  - Your sitemap: [options.md, listing.md, dates.md, ledger.md, transforms.md, writers.md]
+  - Your sitemap: [options.md, listing.md, dates.md, show-dates.md, ledger.md, transforms.md, writers.md]
   - Deployments: [check.md, diff.md, submit.md, ci.md]
   - More URLs:
       - providers/index.md

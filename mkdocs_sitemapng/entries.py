@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any
 
 from mkdocs.config.defaults import MkDocsConfig
@@ -113,7 +114,8 @@ class MkDocsSite:
         shown = neighbours.shown_posts(page, self._contexts.get(id(page), {}))
         shown += self._tagged.get(id(file), ())
         folder.add_shown(entry, (folder.url + _path(each.file) for each in shown))
-        html = folder.read(entry, lambda: page.content, language=getattr(file, "locale", ""))
+        content = partial(self._dates.variables.undated_content, page)
+        html = folder.read(entry, content, language=getattr(file, "locale", ""))
         folder.apply_front_matter(entry, self._dates.own_metadata(page), page.markdown or "")
         if self._encrypts and html and neighbours.is_encrypted(html):
             entry.leave_out(Reason.EXCLUDED, "it is encrypted")

@@ -84,6 +84,13 @@ def nav_file(config: MkDocsConfig) -> str | None:
     return plugin.config.get("nav_file") if plugin else None
 
 
+def is_offline(config: MkDocsConfig) -> bool:
+    plugins = (
+        each for name, each in config.plugins.items() if name.rpartition("/")[2] == "offline"
+    )
+    return any(plugin.config.get("enabled", True) for plugin in plugins)
+
+
 def encrypts_pages(config: MkDocsConfig) -> bool:
     return any(name.startswith("encryptcontent") for name in config.plugins)
 

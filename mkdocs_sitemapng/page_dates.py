@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from datetime import date
 from typing import Any
 
 from mkdocs.config.defaults import MkDocsConfig
@@ -10,23 +9,30 @@ from mkdocs.structure.files import File, Files
 from mkdocs.structure.pages import Page
 from mkdocs.utils.meta import get_data
 
+from mkdocs_sitemapng.date_variables import DateVariables
+from sitemapng import Config
+from sitemapng.hosts import ShownDates
+
 
 class PageDates:
-    def __init__(self, *, show: bool) -> None:
-        self._show = show
+    def __init__(self, options: Config) -> None:
+        self.variables = DateVariables(options)
         # By the id of each page that was given a date: that date, and what its author had put.
         self._given: dict[int, str] = {}
         self._own: dict[int, object] = {}
 
-    def give(self, files: Files, lastmods: Mapping[str, str], config: MkDocsConfig) -> None:
-        for file in files.documentation_pages():
-            if file.page:
-                self._set(file.page, lastmods.get(file.dest_uri, ""), config)
+    def give(self, files: Files, dates: ShownDates, config: MkDocsConfig) -> None:
+        pages = [file.page for file in files.documentation_pages() if file.page]
+        for page in pages:
+            self._set(page, dates.lastmods.get(page.file.dest_uri, ""))
+        self.variables.give(pages, dates, config)
 
     def follow(self, view: Page, posts: Iterable[Page], config: MkDocsConfig) -> None:
         """Which posts a page of a blog shows is known only when it is about to be rendered."""
         if len(getattr(view, "pages", ())) > 1:
-            self._set(view, max(self._given.get(id(each), "") for each in (view, *posts)), config)
+            newest = max(view, *posts, view, key=lambda each: self._given.get(id(each), ""))
+            self._set(view, self._given.get(id(newest), ""))
+            self.variables.give_one(view, newest, config)
 
     def own_metadata(self, page: Page) -> Mapping[str, Any]:
         """A date that was given to the page must not pass as one that it states."""
@@ -38,17 +44,14 @@ class PageDates:
             metadata["revision_date"] = written_in(page.file, "revision_date")
         return metadata
 
-    def _set(self, page: Page, lastmod: str, config: MkDocsConfig) -> None:
+    def _set(self, page: Page, lastmod: str) -> None:
         # MkDocs has put the day of the build here.
-        page.update_date = day = lastmod[:10]
+        page.update_date = lastmod[:10]
         if not lastmod:
             return
         self._given[id(page)] = lastmod
         self._own.setdefault(id(page), page.meta.get("lastmod"))
         page.meta["lastmod"] = lastmod
-        if self._show:
-            shown = f'<time datetime="{lastmod}">{_spelled(day, config)}</time>'
-            page.meta["git_revision_date_localized"] = page.meta["revision_date"] = shown
 
 
 def written_in(file: File, key: str) -> object:
@@ -59,15 +62,3 @@ def written_in(file: File, key: str) -> object:
         if key in (text := file.content_string):
             return get_data(text)[1].get(key)
     return None
-
-
-def _spelled(day: str, config: MkDocsConfig) -> str:
-    """In the theme's language. Material brings Babel along, and other themes may not."""
-    with suppress(ImportError):
-        from babel import UnknownLocaleError
-        from babel.dates import format_date
-
-        language = str(config.theme.get("language") or config.theme.locale).replace("-", "_")
-        with suppress(UnknownLocaleError, ValueError):
-            return format_date(date.fromisoformat(day), "long", language)
-    return day

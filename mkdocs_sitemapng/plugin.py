@@ -12,7 +12,7 @@ from jinja2 import Environment
 from mkdocs.config.base import ConfigErrors, ConfigWarnings, LegacyConfig, ValidationError
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
-from mkdocs.plugins import BasePlugin, event_priority
+from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority
 from mkdocs.structure.files import Files
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
@@ -23,6 +23,7 @@ from mkdocs_sitemapng.neighbours import (
     check_neighbours,
     default_language,
     is_building_a_language,
+    is_offline,
     language_folders,
     mike_alias_in_url,
     post_date,
@@ -66,10 +67,10 @@ class SitemapPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
     def on_pre_build(self, *, config: MkDocsConfig) -> None:
         if not is_building_a_language(config):
             options, themes = self.options, config.theme.dirs
-            if not (options.base_url or config.site_url):
+            if not (options.base_url or config.site_url or options.show_dates):
                 options = options.replace(fetch_history=False)  # No sitemap will be written.
             self._build = hosts.Build(options, config.docs_dir, themes, preview=self._serving)
-            self._dates = PageDates(show=options.show_dates)
+            self._dates = PageDates(options)
             self._site = MkDocsSite(self._build, self._dates, dirty=self._dirty)
             check_neighbours(config, self._build.problems)
         # Keeps MkDocs from copying the raw template. `on_env` removes it, so it is not rendered.
@@ -78,6 +79,7 @@ class SitemapPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
     @event_priority(_LAST)
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
         self._site.note_files(config)
+        self._dates.variables.add_script(files, config)
         written = (file for file in files.documentation_pages() if not file.generated_by)
         self._build.expect(filter(None, (file.abs_src_path for file in written)))
 
@@ -85,26 +87,38 @@ class SitemapPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
     def on_pre_page(self, page: Page, /, *, config: MkDocsConfig, files: Files) -> None:
         self._build.start_page()
 
+    @event_priority(_FIRST)
+    def _before_macros(self, markdown: str, /, *, page: Page, **_: object) -> str:
+        return self._dates.variables.hold(markdown, page)
+
+    @event_priority(_LAST)
+    def _after_includes(self, markdown: str, /, *, page: Page, **_: object) -> str:
+        return self._dates.variables.hold(markdown, page)
+
+    on_page_markdown = CombinedEvent(_before_macros, _after_includes)
+
     @event_priority(_LAST)
     def on_page_content(
         self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files
-    ) -> None:
+    ) -> str:
         self._build.finish_page(
             id(page.file),
             page.file.abs_src_path,
             is_post=bool(post_date(page, "created")),
             is_empty=not (page.markdown or "").strip(),
         )
+        return self._dates.variables.release(html, page)
 
     @event_priority(_LAST)
     def on_env(self, env: Environment, /, *, config: MkDocsConfig, files: Files) -> None:
         config.theme.static_templates.discard(_BUILT_IN)
         self._site.add_build(files, config)
         self._build.finish_pages()
+        dates = hosts.ShownDates(self.options.shown)
         # The finished build meets any error again, and reports it.
         with suppress(SitemapError):
-            host = self._host(config, self._site.latest_entries)
-            self._dates.give(files, self._build.lastmods(host), config)
+            dates = self._build.shown_dates(self._host(config, self._site.latest_entries))
+        self._dates.give(files, dates, config)
 
     @event_priority(_LAST)
     def on_page_context(
@@ -114,6 +128,9 @@ class SitemapPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         if "posts" in context:
             self._dates.follow(page, shown_posts(page, context), config)
 
+    def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> None:
+        self._dates.variables.note_output(output, page)
+
     @event_priority(_LAST)
     def on_post_build(self, *, config: MkDocsConfig) -> None:
         if is_building_a_language(config):
@@ -121,6 +138,7 @@ class SitemapPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         try:
             if not self._serving:
                 self._check_setup(config)
+            self._dates.variables.report(self._build.problems)
             self._build.publish(self._host(config, self._site.entries))
         except SitemapError as error:
             raise PluginError(f"sitemapng: {error}") from error
@@ -158,6 +176,7 @@ class SitemapPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
             folder=config.site_dir,
             url=self._site.url,
             url_setting="site_url",
+            is_offline=is_offline(config),
             pages=pages,
             language=default_language(config),
             language_folders=language_folders(config),

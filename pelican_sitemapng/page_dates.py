@@ -34,7 +34,9 @@ def withdraw_lastmods() -> None:
 def _get(content: Any) -> object:
     find = _finders.get(id(content.settings))
     if text := find and find().get(content.save_as.replace(os.sep, "/")):
-        lastmod = _Lastmod.fromisoformat(text if "T" in text else f"{text}T00:00:00Z")
+        # In the zone of `date`. A day is the same day there.
+        lastmod, zone = _Lastmod.fromisoformat(text), content.timezone
+        lastmod = lastmod.astimezone(zone) if lastmod.tzinfo else lastmod.replace(tzinfo=zone)
         lastmod.text = text
         return lastmod
     try:

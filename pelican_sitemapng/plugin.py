@@ -209,7 +209,7 @@ def _finish(problems: Problems, error: SitemapError | None) -> None:
     """Log, and fail the build if need be: an exception would show the user a traceback."""
     failed = error is not None
     for problem in problems:
-        if problem.code in ("no-history", "large-commit", "neighbour-changed"):
+        if problem.code in ("no-history", "large-commit", "neighbour-changed", "dates-not-shown"):
             _log_once(str(problem))
             continue
         try:

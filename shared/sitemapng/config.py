@@ -10,6 +10,7 @@ from msgspec import Meta
 from msgspec.structs import asdict, replace
 
 from sitemapng.model import limits
+from sitemapng.model.date_options import DateOptions
 from sitemapng.model.dates import time_zone
 from sitemapng.model.datetext import DateOrder
 from sitemapng.model.languages import clean_language
@@ -109,7 +110,8 @@ class Options(Settings, frozen=True, kw_only=True):
         ),
     ] = {}
     show_dates: Annotated[
-        bool, Meta(description="Have Material for MkDocs, or a Sphinx theme, show the dates.")
+        bool | DateOptions,
+        Meta(description="Have the theme show each page's date: true, or a table that says how."),
     ] = False
     max_removed: Annotated[
         str | float,
@@ -241,6 +243,11 @@ class Config(Options, frozen=True, kw_only=True):
     @property
     def has_ledger(self) -> bool:
         return self.ledger is not None or self.publish_ledger
+
+    @property
+    def shown(self) -> DateOptions | None:
+        """`show_dates` as a table, or None if it is off."""
+        return DateOptions() if self.show_dates is True else self.show_dates or None
 
     @property
     def x_default(self) -> str | None:

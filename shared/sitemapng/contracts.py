@@ -136,6 +136,9 @@ class Project(Protocol):
 
     def target(self, merged: Config) -> Target: ...
 
+    def show_dates(self, merged: Config, run: Run, problems: Problems) -> list[str]:
+        """Put their dates into its built pages, and return the files that have changed."""
+
 
 @runtime_checkable
 class ProjectFinder(Protocol):

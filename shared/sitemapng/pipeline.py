@@ -6,6 +6,8 @@ from datetime import datetime
 from functools import partial
 from itertools import chain
 
+from msgspec.structs import replace
+
 from sitemapng.collect.canonicals import warn_of_canonicals
 from sitemapng.collect.cleaning import clean_rows
 from sitemapng.collect.filtering import Filter
@@ -29,6 +31,7 @@ from sitemapng.dates.dating import Dating
 from sitemapng.dates.memory import DateMemory
 from sitemapng.model.batch import Batch
 from sitemapng.model.dates import Clock, time_zone
+from sitemapng.model.entry import Entry
 from sitemapng.model.options import Settings
 from sitemapng.model.problems import Problems
 from sitemapng.model.system_errors import blamed_on, system_errors_explained
@@ -118,19 +121,31 @@ class Pipeline:
             on_failure.pop_all()
         return run
 
-    def lastmods(self) -> dict[str, str]:
-        """The date of each built file. It skips filtering, merging and alternates."""
+    def dated_pages(self, *, report: bool = False) -> list[Entry]:
+        """The entries with their dates. It skips filtering, merging and alternates."""
         batches = self.transform(self.provide(self.plan.providers), self.plan.transforms)
         with system_errors_explained(), self._dating() as dating, Run(self.sites.main.base) as run:
             list(run.fill(self._noted(batches, dating), lambda batch: None))
             dating.settle(run, lambda done: None)
-            # A listed page comes last, and so wins over a draft that has the same file.
-            entries = chain(run.left_out_entries(), run.entries())
-            return {e.filename: e.lastmod for e in entries if e.filename and e.lastmod}
+            if report:
+                dating.report()
+            return list(run.by_rank())
 
     def export(self, run: Run, *, dry_run: bool = False) -> Export:
         """Run the writers and publish. After a failure, the earlier files are as they were."""
-        return self._exporter.export(run, dry_run=dry_run)
+        result = self._exporter.export(run, dry_run=dry_run)
+        return result if dry_run else replace(result, pages=self.show_dates(run))
+
+    def show_dates(self, run: Run) -> list[str]:
+        """Put their dates into the pages of a project that is built already."""
+        plan = self.plan
+        if plan.config.shown and not plan.target.is_generated:
+            message = "show_dates has no effect, because this run builds no pages in its folder"
+            self.problems.info("dates-not-shown", message)
+        elif plan.config.shown and plan.project:
+            with self.turn(), system_errors_explained():
+                return plan.project.show_dates(plan.config, run, self.problems)
+        return []
 
     def write(
         self, writer: Instance[Writer, WriterOptions], run: Run, files: FileSet

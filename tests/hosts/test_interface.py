@@ -22,6 +22,8 @@ def test_the_page_names_all_that_is_public(tmp_path):
     assert documented("Host") == set(hosts.Host.__struct_fields__)
     build = hosts.Build(hosts.read_options({}, tmp_path), tmp_path)
     assert documented("Build") == {name for name in dir(build) if not name.startswith("_")}
+    shown = hosts.ShownDates(None)
+    assert documented("ShownDates") == {name for name in dir(shown) if not name.startswith("_")}
     members = set()
 
     def pages(folder):

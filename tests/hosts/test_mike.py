@@ -358,3 +358,15 @@ def test_a_dump_after_mike_fails_though_one_page_is_noindex(tmp_path):
     before = snapshot(site / "site")
     assert "there is no URL to list" in sitemapng("dump", cwd=site, expect=1).log
     assert snapshot(site / "site") == before
+
+
+@pytest.mark.parametrize("alias_type", ["symlink", "copy"])
+def test_a_zensical_version_gets_its_shown_dates_once(tmp_path, alias_type):
+    site = project(tmp_path, {"alias_type": alias_type}, options={"show_dates": True})
+    deploy(site, "1.0", "latest", "--message", "Release", generator="zensical")
+    sitemapng("mike", "1.0", cwd=site)
+    for folder in ("1.0", "latest"):
+        assert ">January 1, 2024<" in (deployed(site) / folder / "a/index.html").read_text()
+    before = tip(site)
+    assert "not built from this checkout" not in sitemapng("mike", "1.0", cwd=site).log
+    assert tip(site) == before

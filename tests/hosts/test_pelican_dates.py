@@ -208,3 +208,17 @@ def test_templates_get_the_date_of_the_sitemap(tmp_path):
     }
     for file, day in found.items():
         assert (tmp_path / "output" / file).read_text() == f"{day} {day[8:10]}.{day[5:7]}."
+
+
+@pytest.mark.parametrize("zone", ["Asia/Taipei", "America/Lima"])
+@pytest.mark.parametrize("url", [BASE[:-1], ""])
+def test_lastmod_is_in_the_zone_of_the_site(tmp_path, zone, url):
+    days = {"early": "2024-05-02 01:00", "late": "2024-05-02 23:00", "day": "2024-05-02"}
+    posts = {f"{name}.md": article(name, day) for name, day in days.items()}
+    template = "{{ article.lastmod == article.date }} {{ article.lastmod|strftime('%d') }}"
+    settings = {"THEME_TEMPLATES_OVERRIDES": ["templates"], "SITEMAPNG": {"show_dates": True}}
+    pelican_site(tmp_path, posts, TIMEZONE=zone, SITEURL=url, **settings)
+    commit(tmp_path, JANUARY, {"templates/article.html": template})
+    log = pelican(tmp_path).log
+    assert {(tmp_path / f"output/{name}.html").read_text() for name in days} == {"True 02"}
+    assert log.count("show_dates has no effect") == bool(url)

@@ -2,6 +2,7 @@
 
 import re
 import sqlite3
+import tomllib
 from contextlib import closing
 
 import pytest
@@ -287,3 +288,17 @@ def test_the_report_counts_its_warnings_and_shows_every_row(page, tmp_path):
     expect(button(page, "Show more")).to_be_hidden()
     page.get_by_label("Search").fill("/p/1199")
     expect(page.locator("tbody tr")).to_have_count(1)
+
+
+def test_show_dates_is_a_switch_with_a_table_below_it(admin, show):
+    file = show("Settings", SITE + "show_dates = true  # for readers\n")
+    group = admin.get_by_role("group", name="Show dates", include_hidden=True)
+    for summary in admin.locator("details:not([open]) > summary").all()[::-1]:
+        summary.click()
+    group.get_by_label("Type").select_option("timeago")
+    save_settings(admin)
+    assert tomllib.loads(file.read_text())["show_dates"] == {"type": "timeago"}
+    assert "# for readers" in file.read_text()
+    group.get_by_label("On", exact=True).uncheck()
+    save_settings(admin)
+    assert tomllib.loads(file.read_text())["show_dates"] is False

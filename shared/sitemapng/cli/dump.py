@@ -18,12 +18,15 @@ from sitemapng.cli.flags import (
 from sitemapng.cli.reporting import reporting, say
 from sitemapng.config import CONFIG_NAME, Config, Instances, parse_config, unused_name
 from sitemapng.contracts import FolderReader
+from sitemapng.hosts.host import report_no_url, without_address
 from sitemapng.model.display import for_display
 from sitemapng.model.patterns import Patterns
-from sitemapng.model.problems import SitemapError, plural
+from sitemapng.model.problems import Problems, SitemapError, plural
 from sitemapng.pipeline import Pipeline
+from sitemapng.planning import with_project
 from sitemapng.plugins import configured
 from sitemapng.publish.export import Export
+from sitemapng.zensical.host import host_of
 from sitemapng.zensical.project import Project, config_in, is_config
 
 _SITEMAP_URL = re.compile(
@@ -119,8 +122,24 @@ def dump(
     if unlisted:
         config = _with_scan_option(config, unlisted=unlisted)
     with reporting() as (problems, progress):
-        result = Pipeline(config, problems=problems, progress=progress).dump()
+        result = (
+            _only_show_dates(config, project, problems)
+            or Pipeline(config, problems=problems, progress=progress).dump()
+        )
     _summarise(result)
+
+
+def _only_show_dates(config: Config, path: Path | None, problems: Problems) -> Export | None:
+    """A project without an address gets no sitemap, but its pages can still show their dates."""
+    if path is None or (project := Project(path)).url:
+        return None
+    merged = with_project(config)[0]
+    if merged.base_url or not merged.shown:
+        return None
+    report_no_url(host_of(project), problems)
+    pipeline = Pipeline(without_address(config), problems=problems)
+    with pipeline.collect() as run:
+        return Export("No sitemap was written", [], [], pages=pipeline.show_dates(run))
 
 
 @click.command()
@@ -238,6 +257,8 @@ def _summarise(result: Export) -> None:
             f"{_shown(folder.folder)}: {plural(len(folder.written), 'file')} written, "
             f"{len(folder.unchanged):,} unchanged, {len(folder.removed):,} removed."
         )
+    if result.pages:
+        say(f"The dates on {plural(len(result.pages), 'page')} were updated.")
     for url in result.sitemaps:
         say(f"Sitemap: {url}")
 

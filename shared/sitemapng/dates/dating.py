@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from sitemapng.config import Config
 from sitemapng.dates.entry_notes import DateNotes, is_pinned
+from sitemapng.dates.history.versions import DatedCommit
 from sitemapng.dates.listings import Listings
 from sitemapng.dates.memory import DateMemory
 from sitemapng.dates.messages import Messages
@@ -14,6 +15,7 @@ from sitemapng.model.dates import Clock
 from sitemapng.model.entry import Entry
 from sitemapng.model.options import OptionError
 from sitemapng.model.problems import Problems
+from sitemapng.shown_dates.notes import ShownNotes, Version
 from sitemapng.sites import Sites
 from sitemapng.storage.run import Run, grouped
 
@@ -87,9 +89,12 @@ class Dating:
         partitions = run.partitions(ledger.partitions if ledger else (), remove=True)
         for group in grouped(((each, len(each[1])) for each in partitions), _PAGES_AT_ONCE):
             if self._has_sources:
-                # With a ledger, git may have to explain a change to a page whose date is pinned.
+                # Of a page whose date is pinned, git may have to explain a change or its creation.
+                is_for_all = ledger or self._config.shown
                 entries = (entry for _, some in group for entry in some)
-                edits.read((each for each in entries if ledger or not is_pinned(each)), self._clock)
+                edits.read(
+                    (each for each in entries if is_for_all or not is_pinned(each)), self._clock
+                )
             for number, partition in group:
                 # Asked first, because a date from the ledger would look like a pinned one.
                 pages = [edits.page(e) for e in partition] if self._has_sources else []
@@ -109,7 +114,22 @@ class Dating:
             self._messages.count(entry, page.evidence, by_ledger=by_ledger)
         if not by_ledger:
             give_date(entry, page, self._clock)
+        if self._config.shown:
+            self._note_versions(entry, page)
         page.notes.article = None
+
+    def _note_versions(self, entry: Entry, page: "Page") -> None:
+        def version(commit: DatedCommit | None) -> Version | None:
+            if commit is None:
+                return None
+            tags = (source.repository.tags.get(commit.commit) for source in page.sources)
+            return Version(commit.date, commit.commit, next(filter(None, tags), ""))
+
+        notes = ShownNotes.on(entry)
+        notes.edited = version(page.evidence.commit)
+        notes.created = notes.created or version(page.creation.commit)
+        if page.creation.obstacle and entry.lastmod:
+            self._messages.count_unknown_creation(page.creation.obstacle)
 
     def report(self) -> None:
         if self._ledger and self._ledger.missing_at:

@@ -21,6 +21,7 @@ from sitemapng.dates.sources.page import Page, Part, Source
 from sitemapng.dates.sources.search import as_text
 from sitemapng.model.dates import Clock
 from sitemapng.model.entry import Entry
+from sitemapng.shown_dates.notes import ShownNotes
 
 # How many changes of each page are compared in each round. Each round can cost a fetch.
 _ROUNDS = (1, 4, 16, 64, 256, 1024)
@@ -42,6 +43,7 @@ class LastEdits:
         self._pages: dict[object, Page] = {}
         # Many sites are not in git, so that is news only where dates are counted on.
         self._needs_git = config.require_dates or ci.is_running()
+        self._needs_creations = bool(config.shown and config.shown.enable_creation_date)
 
     def page(self, entry: Entry) -> Page:
         return self._pages.get(_key_of(entry)) or Page(entry)
@@ -66,6 +68,12 @@ class LastEdits:
         except GitError as failure:
             for page in walks:
                 page.evidence = Evidence(obstacle=str(failure))
+        if self._needs_creations:
+            from sitemapng.dates.creation import find_creations
+
+            unstated = (page for page in new.values() if not ShownNotes.of(page.entry).created)
+            for page, creation in find_creations(unstated).items():
+                page.creation = creation
         for page in new.values():
             page.text = None
 

@@ -36,6 +36,9 @@ class Messages:
             guess = "the last commit dates {}, even if no reader could see it"
             self._unknown[f"{guess}, because {evidence.doubt}"] += 1
 
+    def count_unknown_creation(self, obstacle: str) -> None:
+        self._unknown[f"the date of creation of {{}} is unknown, because {obstacle}"] += 1
+
     def report(
         self, config: Config, repositories: Iterable[Repository], problems: Problems
     ) -> None:

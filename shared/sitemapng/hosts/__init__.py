@@ -14,6 +14,7 @@ from sitemapng.model.values import clean_changefreq, clean_priority
 from sitemapng.pages.metadata import MODIFIED_KEYS
 from sitemapng.plugins import check_instances
 from sitemapng.providers.built_folder import BuiltFolder
+from sitemapng.shown_dates.site import ShownDates
 from sitemapng.sites import check_sources
 
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "BuiltFolder",
     "Host",
     "Reason",
+    "ShownDates",
     "check_sources",
     "check_value",
     "read_options",

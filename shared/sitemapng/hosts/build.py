@@ -11,10 +11,11 @@ from sitemapng.dates.sources.watching import SourceWatcher
 from sitemapng.hosts.host import Host
 from sitemapng.hosts.planning import HostPages, for_preview, plan_for_host
 from sitemapng.hosts.publishing import publish
-from sitemapng.model.problems import Problems
+from sitemapng.model.problems import Problems, SitemapError
 from sitemapng.pipeline import Pipeline
 from sitemapng.planning import Plan
 from sitemapng.providers.built_folder import KnownArticles
+from sitemapng.shown_dates.site import ShownDates
 
 
 class Build:
@@ -39,7 +40,8 @@ class Build:
         config = self._plan.config
         self._memory = DateMemory(config, folder)
         self._articles: KnownArticles = {}
-        self._is_closed = False
+        self._is_closed = self._shows_dates = False
+        self._error: SitemapError | None = None
         can_date = config.has_ledger or root_of(folder) or root_of(config.folder)
         self._watcher = (
             SourceWatcher(config, folder, theme_folders, self.problems) if can_date else None
@@ -87,15 +89,38 @@ class Build:
 
     def lastmods(self, host: Host) -> dict[str, str]:
         """The date that the sitemap gives each page, by its file, which need not exist yet."""
+        return self._dates(host).lastmods
+
+    def shown_dates(self, host: Host) -> ShownDates:
+        """The same, and what the pages show of it under the option `show_dates`."""
+        self._shows_dates = True
+        return self._dates(host)
+
+    def _dates(self, host: Host) -> ShownDates:
+        config = self._plan.config
+        # Without an address, `publish` dates nothing, and so cannot say what is missing.
+        is_last = bool(config.shown) and not (config.base_url or host.url)
         try:
-            pipeline = self._pipeline(host, Problems(), is_built=False)
-            return pipeline.lastmods() if pipeline else {}
+            pipeline = self._pipeline(
+                host, self.problems if is_last else Problems(), is_built=False
+            )
+            return ShownDates(
+                config.shown, pipeline.dated_pages(report=is_last) if pipeline else ()
+            )
+        except SitemapError as error:
+            self._error = error if is_last else None
+            raise
         finally:
             if self._is_closed:
                 self.close()
 
     def publish(self, host: Host) -> None:
+        if self._plan.config.shown and not self._shows_dates:
+            message = f"show_dates has no effect, because the {host.name} plugin shows no dates"
+            self.problems.info("dates-not-shown", message)
         with closing(self):
+            if self._error:
+                raise self._error
             if pipeline := self._pipeline(host, self.problems, is_built=True):
                 publish(pipeline, host, self.problems)
 

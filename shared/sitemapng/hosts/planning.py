@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from sitemapng.config import WriterOptions
 from sitemapng.contracts import Context, Instance, Writer, provider_instance
-from sitemapng.hosts.host import Host, target_of, with_defaults_of
+from sitemapng.hosts.host import Host, report_no_url, target_of, with_defaults_of, without_address
 from sitemapng.hosts.other_sites import pages_of_other_sites
 from sitemapng.model.display import for_display
 from sitemapng.model.entry import Entry
@@ -45,7 +45,9 @@ class HostPages(Struct, frozen=True):
 def plan_for_host(users: Plan, pages: HostPages, problems: Problems) -> Plan | None:
     """None if there is no base URL. Until its pages are built, the host is the only provider."""
     host = pages.host
-    if (base := _base(users.config.base_url or host.url, host.url_setting, problems)) is None:
+    if not (users.config.base_url or host.url or pages.is_built):
+        users = replace(users, config=without_address(users.config))
+    if (base := _base(users.config.base_url or host.url, host, problems)) is None:
         return None
     others = users.providers if pages.is_built else ()
     return Plan(
@@ -69,10 +71,11 @@ def for_preview(users: Plan) -> Plan:
     return Plan(config, (), transforms, writers or configured(config, "writers"))
 
 
-def _base(url: str | None, setting: str, problems: Problems) -> BaseUrl | None:
+def _base(url: str | None, host: Host, problems: Problems) -> BaseUrl | None:
     """Without a usable base URL, the build goes on and writes no sitemap."""
+    setting = host.url_setting
     if not url:
-        problems.warn("no-base-url", f"{setting} is not set, so no sitemap is written")
+        report_no_url(host, problems)
         return None
     try:
         return BaseUrl(url)

@@ -2,13 +2,13 @@
 
 import os
 from contextlib import suppress
-from filecmp import cmp
 from pathlib import Path
 
 from sitemapng.mike.branch import Branch, checked_out, has_stash_since, time_of_checkout
 from sitemapng.mike.deployment import Deployment, Version
 from sitemapng.pages.non_pages import is_html
 from sitemapng.pages.site_files import walk
+from sitemapng.zensical.page_dates import without_dates
 from sitemapng.zensical.project import Project
 
 
@@ -33,9 +33,13 @@ def _time_of_build(folder: Path, project: Project) -> float | None:
     """None unless the project's site still has the same pages."""
     pages = list(filter(is_html, walk(folder)))
     with suppress(OSError):
-        if all(cmp(folder / page, project.site / page, shallow=False) for page in pages):
+        if all(_as_built(folder / page) == _as_built(project.site / page) for page in pages):
             return max((os.path.getmtime(project.site / page) for page in pages), default=None)
     return None
+
+
+def _as_built(page: Path) -> bytes:
+    return without_dates(page.read_bytes())
 
 
 def _time_of_last_edit(project: Project) -> float:

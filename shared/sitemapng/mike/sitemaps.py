@@ -79,7 +79,7 @@ class Sitemaps(Struct, frozen=True):
         result = self._dump(pipeline, {"robots-elsewhere"})
         for changes in (each for each in result.folders if each.folder == folder):
             for copy in copies:
-                for file in changes.written:
+                for file in (*changes.written, *result.pages):
                     shutil.copyfile(folder / file, copy / file)
                 for file in changes.removed:
                     (copy / file).unlink(missing_ok=True)

@@ -90,6 +90,8 @@ def read_settings(
     values = {}
     for name, value in options.items():
         if name not in fields:
+            if advice := getattr(kind, "needless", {}).get(name):
+                raise OptionError(_joined(path, name), f"is not needed. {advice}")
             advice = suggest(name, [*fields, *beside])
             # In TOML, a line that is added at the end belongs to the last table.
             if name in general:
@@ -120,6 +122,9 @@ def _fields_of(kind: type[Struct]) -> dict[str, FieldInfo]:
 
 def _read(value: object, wanted: Any, folder: Path, path: str, general: Iterable[str]) -> Any:
     bare = _bare(wanted)
+    # An option that is a table or something else, such as `show_dates`.
+    if get_origin(bare) in (Union, UnionType) and isinstance(value, Mapping):
+        bare = next(filter(_is_table, get_args(bare)), bare)
     if _is_table(bare):
         return read_settings(value, bare, folder, path, general=general)
     if get_origin(bare) is list and isinstance(value, list) and _is_table(get_args(bare)[0]):

@@ -1,6 +1,6 @@
 """What an author says about a page in its front matter or metadata."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -22,6 +22,7 @@ MODIFIED_KEYS = (
     "lastmod", "updated", "modified", "last_modified_at", "last_updated", "date_updated",
     "revision_date", "date.updated", "last_update.date",
 )  # fmt: skip
+CREATED_KEYS = ("date", "date.created", "created")
 # A key with nothing after it, in YAML and in Pelican's metadata.
 _UNSET = (None, "")
 
@@ -75,13 +76,13 @@ def apply_metadata(
     return wishes
 
 
-def modification_dates(metadata: Mapping[Any, Any]) -> list[object]:
-    """The values that may say when a page was last changed. Other tools give them other uses."""
+def dates_in(metadata: Mapping[Any, Any], keys: Iterable[str]) -> list[object]:
+    """The values that may be such a date. Other tools give the keys other uses."""
     lowered = _lowered(metadata)
     for name, table in list(lowered.items()):
         if isinstance(table, Mapping):
             lowered |= {f"{name}.{key}": value for key, value in _lowered(table).items()}
-    return list(map(lowered.get, MODIFIED_KEYS))
+    return list(map(lowered.get, keys))
 
 
 def asks_to_be_listed(metadata: Mapping[Any, Any]) -> bool:

@@ -24,7 +24,13 @@ from sitemapng.model.urls import BaseUrl, UrlError, rebased
 from sitemapng.model.values import with_value
 from sitemapng.pages import site_files
 from sitemapng.pages.front_matter import top_wishes
-from sitemapng.pages.metadata import apply_metadata, asks_to_be_listed, modification_dates
+from sitemapng.pages.metadata import (
+    CREATED_KEYS,
+    MODIFIED_KEYS,
+    apply_metadata,
+    asks_to_be_listed,
+    dates_in,
+)
 from sitemapng.pages.non_pages import is_error_page, is_verification_file, menu_or_feed
 from sitemapng.pages.tags import may_object, theme_reads_sitemap
 from sitemapng.providers.page_entries import (
@@ -32,6 +38,7 @@ from sitemapng.providers.page_entries import (
     drop_dead_images,
     file_entry,
 )
+from sitemapng.shown_dates.notes import ShownNotes, Version
 
 # The hash of its content, and those of older ledgers.
 Hashes = tuple[str | None, Any]
@@ -119,7 +126,14 @@ class BuiltFolder:
         notes.stated, notes.source_path, notes.shows = stated, storable(source_path), tuple(shows)
         notes.includes = tuple(filter(None, map(storable, includes)))
         notes.is_commonmark = commonmark
+        if self.config.shown:
+            self._note_creation(entry, [created])
         return replace(entry, **fields) if fields else entry
+
+    def _note_creation(self, entry: Entry, dates: Iterable[object]) -> None:
+        notes = ShownNotes.on(entry)
+        if not notes.created and (date := self._context.clock.newest_past(*dates)):
+            notes.created = Version(date)
 
     def add_shown(self, entry: Entry, urls: Iterable[str]) -> None:
         """For a listing whose pages are known only after its entry was made."""
@@ -211,10 +225,13 @@ class BuiltFolder:
         """Apply a page's metadata. `flags` are further yes-or-no keys that leave a page out."""
         if hidden and not asks_to_be_listed(metadata):
             entry.leave_out(Reason.DRAFT, "it is hidden")
-        stated = self._context.clock.newest_past(*modification_dates(metadata))
+        stated = self._context.clock.newest_past(*dates_in(metadata, MODIFIED_KEYS))
         notes = DateNotes.on(entry)
         if stated and not is_pinned(entry):
             entry.lastmod = notes.stated = max(stated, entry.lastmod or "")
+        if self.config.shown:
+            self._note_creation(entry, dates_in(metadata, CREATED_KEYS))
+            ShownNotes.on(entry).locale = str(metadata.get("locale") or "") or None
         wishes = apply_metadata(entry, metadata, self.problems, flags)
         notes.source_patterns += wishes.sources
         if wishes.is_pinned:

@@ -42,6 +42,8 @@ class Export(Struct, frozen=True):
     folders: list[Published]
     sitemaps: list[str]
     report_changed: bool = False
+    # The built pages whose shown dates it has changed.
+    pages: list[str] = []
 
 
 class Exporter:

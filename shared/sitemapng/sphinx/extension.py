@@ -2,16 +2,14 @@
 
 import os
 from contextlib import suppress
-from datetime import UTC, datetime
 from typing import Any
 
 from sphinx.application import Sphinx
 from sphinx.builders.html import StandaloneHTMLBuilder
 from sphinx.environment import BuildEnvironment
 from sphinx.util import logging
-from sphinx.util.i18n import format_date
 
-from sitemapng import SitemapError, hosts
+from sitemapng import Config, SitemapError, hosts
 from sitemapng.sphinx.pages import SphinxSite
 
 log = logging.getLogger(__name__)
@@ -43,7 +41,7 @@ def _start(app: Sphinx) -> None:
 class _Extension:
     def __init__(self, app: Sphinx, builder: StandaloneHTMLBuilder) -> None:
         config = app.config
-        self._options = hosts.read_options(config.sitemapng, app.confdir)
+        self._options = _read_options(app)
         copied = (*config.html_static_path, *config.html_extra_path)
         hosts.check_sources(self._options, [os.path.join(app.confdir, each) for each in copied])
         self._build = hosts.Build(self._options, app.srcdir)
@@ -57,7 +55,7 @@ class _Extension:
             language=config.language,
             explain=lambda line: log.verbose("sitemapng: %s", line),
         )
-        self._dates: dict[str, str] = {}
+        self._dates: dict[str, str | None] = {}
 
     def date_pages(self, app: Sphinx, env: BuildEnvironment) -> list[str]:
         """Return the documents that show another date than they should, for Sphinx to write."""
@@ -66,17 +64,22 @@ class _Extension:
             return []
         # The finished build meets any error again, and reports it.
         with suppress(SitemapError):
-            self._dates = self._build.lastmods(self._host)
+            dates, config = self._build.shown_dates(self._host), app.config
+            self._dates = {
+                name: dates.text(
+                    self._site.file_of(name), self._site.source_of(name), config.language
+                )
+                for name in (*env.found_docs, *config.html_additional_pages)
+            }
         shown = getattr(env, _SHOWN, {})
-        wanted = {name: self._dates.get(self._site.file_of(name)) for name in env.found_docs}
-        setattr(env, _SHOWN, wanted)
-        return [name for name in wanted if wanted[name] != shown.get(name)]
+        setattr(env, _SHOWN, self._dates)
+        return [name for name in env.found_docs if self._dates.get(name) != shown.get(name)]
 
     def show_date(
         self, app: Sphinx, name: str, template: str, context: dict[str, Any], doctree: object
     ) -> None:
         if self._options.show_dates:
-            context["last_updated"] = _spelled(self._dates.get(self._site.file_of(name)), app)
+            context["last_updated"] = self._dates.get(name)
 
     def publish(self, app: Sphinx, failure: Exception | None) -> None:
         if failure:
@@ -85,6 +88,10 @@ class _Extension:
         if "sphinx_sitemap" in app.extensions:
             message = "sphinx-sitemap also writes sitemap.xml. Remove it from `extensions`."
             self._build.problems.warn("rival", message)
+        shown = self._options.shown
+        if shown and (shown.enable_creation_date or shown.type == "timeago"):
+            message = "enable_creation_date and timeago have no effect, because Sphinx shows a text"
+            self._build.problems.info("dates-not-shown", message)
         try:
             self._build.publish(self._host)
         except SitemapError as error:
@@ -96,13 +103,13 @@ class _Extension:
                 log.info("sitemapng: %s", problem)
 
 
-def _spelled(lastmod: str | None, app: Sphinx) -> str | None:
-    """As Sphinx spells the day of the build, which it shows otherwise."""
-    if lastmod is None:
-        return None
-    moment = datetime.fromisoformat(lastmod).replace(tzinfo=UTC)
+def _read_options(app: Sphinx) -> Config:
+    """Sphinx's own format of a date holds unless `show_dates` is a table."""
+    options = hosts.read_options(app.config.sitemapng, app.confdir)
+    if options.show_dates is not True:
+        return options
     pattern = app.config.html_last_updated_fmt or "%b %d, %Y"
-    return format_date(pattern, date=moment, language=app.config.language)
+    return options.replace(show_dates={"type": "custom", "custom_format": pattern})
 
 
 def _fail(app: Sphinx, error: SitemapError) -> None:

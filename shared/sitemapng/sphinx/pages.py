@@ -30,6 +30,9 @@ class SphinxSite:
         path = Path(self._builder.get_outfilename(name))
         return path.relative_to(self._builder.outdir).as_posix()
 
+    def source_of(self, name: str) -> str:
+        return Path(self._builder.env.doc2path(name, False)).as_posix()
+
     def note_sources(self) -> None:
         env = self._builder.env
         # A page has their addresses, and not their contents.

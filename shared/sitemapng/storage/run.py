@@ -190,6 +190,10 @@ class Run:
     def left_out_entries(self) -> EntryView:
         return self.view(lambda category: category.reason is not None)
 
+    def by_rank(self) -> Iterator[Entry]:
+        """All entries. A listed page comes last, and so wins over a draft of the same file."""
+        return chain(self.left_out_entries(), self.entries())
+
     def view(self, wanted: CategoryTest) -> EntryView:
         by_url = self._entries.select(lambda category: not category.by_id and wanted(category))
         by_id = self._entries.select(lambda category: category.by_id and wanted(category))

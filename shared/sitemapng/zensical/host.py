@@ -10,10 +10,12 @@ from sitemapng.config import Config, Instances, parse_config, unused_name
 from sitemapng.hosts import Host, check_sources
 from sitemapng.hosts.host import target_of, with_defaults_of
 from sitemapng.model.options import check
-from sitemapng.model.problems import SitemapError
+from sitemapng.model.problems import Problems, SitemapError
 from sitemapng.model.urls import BaseUrl
 from sitemapng.plugins import type_name
 from sitemapng.sites import Target
+from sitemapng.storage.run import Run
+from sitemapng.zensical.page_dates import show_dates
 from sitemapng.zensical.project import Project
 from sitemapng.zensical.site import ZensicalSite
 
@@ -24,6 +26,8 @@ def host_of(project: Project, files: Collection[str] = (), *, uses_git: bool = T
         name="zensical",
         folder=project.site,
         url=project.url,
+        url_setting="site_url",
+        is_offline=bool(project.plugins("offline")),
         pages=ZensicalSite(project, set(files), uses_git=uses_git).entries,
         language=project.language,
         # A site that came from MkDocs had one.
@@ -56,6 +60,15 @@ class FoundProject:
         if merged.output and merged.output.resolve() != self._project.site.resolve():
             return Target()
         return target_of(host_of(self._project), may_be_empty=False)
+
+    def show_dates(self, merged: Config, run: Run, problems: Problems) -> list[str]:
+        if self._project.plugins("git-revision-date-localized"):
+            message = (
+                "show_dates replaces the dates of git-revision-date-localized only below each "
+                "page. Remove that plugin, unless a template of yours needs it."
+            )
+            problems.info("rival", message, str(self.path))
+        return show_dates(self._project, merged, run, problems)
 
 
 def _merged(config: Config, provider: str, project: Project) -> Config:

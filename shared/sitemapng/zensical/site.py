@@ -19,6 +19,7 @@ from sitemapng.pages.tags import theme_reads_sitemap
 from sitemapng.zensical import blog
 from sitemapng.zensical.api_pages import is_api_page
 from sitemapng.zensical.markdown_files import MarkdownFile, read_docs
+from sitemapng.zensical.page_dates import without_dates
 from sitemapng.zensical.project import Project, names_zensical
 from sitemapng.zensical.rendering import Rendering, render
 
@@ -155,7 +156,7 @@ class ZensicalSite:
         return entry
 
     def _article(self, file: str, source: MarkdownFile | None) -> str | None:
-        html = (self._project.site / file).read_bytes()
+        html = without_dates((self._project.site / file).read_bytes())
         # A generated list has no text of its own, and changes with the pages that it shows.
         if blog.is_listing(html) and (source is None or "material/tags" in source.markdown):
             return None

@@ -98,6 +98,18 @@ class Repository:
         self._uncovered.clear()
         yield from self._logs.changes(path)
 
+    def changes_before(self, commit: Commit, path: str) -> Iterator[Change]:
+        """Those of a file that a commit from one of the `file_histories` has removed."""
+        assert self._logs is not None
+        return self._logs.changes(path, commit)
+
+    @cached_property
+    def tags(self) -> dict[str, str]:
+        """The first tag of each commit, of those that the clone has."""
+        line_format = "--format=%(refname:short) %(objectname) %(*objectname)"
+        lines = self.checkout.run("for-each-ref", line_format, "refs/tags").splitlines()
+        return {words[-1]: words[0] for words in map(str.split, reversed(lines))}
+
     def is_ignored(self, change: Change) -> bool:
         """Whether it comes from ignored commits alone. The file's first version never does."""
         if change.old is None or change.commit.sha in self.ignored:

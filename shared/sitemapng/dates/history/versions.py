@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from copy import copy
 from functools import cache
-from itertools import count, dropwhile, tee
+from itertools import count, dropwhile, islice, tee
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -72,28 +72,30 @@ class Logs:
         if new := [path for path in paths if not any(log.covers(path) for log in self._logs)]:
             self._logs.append(_Log(self._git, _covering_folders(new)))
 
-    def changes(self, path: str) -> Iterator[Change]:
-        commits = self._commits(path)
+    def changes(self, path: str, before: Commit | None = None) -> Iterator[Change]:
+        commits = self._commits_before(before, path) if before else self._commits(path)
         while commit := next(commits, None):
             if not commit.parents and self._hidden_parents(commit.sha):
                 yield Change(commit, path, is_cut=True)
                 return
             change = commit.change_to(path)
-            before = change if change.old_blob else _moved_from(path, commit)
-            if before is None:
+            older = change if change.old_blob else _moved_from(path, commit)
+            if older is None:
                 yield Change(commit, path, None, change.blob)
                 return
-            if before.old_blob != change.blob:
-                yield Change(commit, path, before.old_blob, change.blob)
-            if before.old_path != path:
-                path = before.old_path
-                commits = dropwhile(commit.is_other_than, self._commits(path))
-                next(commits, None)
+            if older.old_blob != change.blob:
+                yield Change(commit, path, older.old_blob, change.blob)
+            if older.old_path != path:
+                path = older.old_path
+                commits = self._commits_before(commit, path)
         yield Change(self._head, path, is_cut=True)
 
     def close(self) -> None:
         for log in self._logs:
             log.close()
+
+    def _commits_before(self, commit: Commit, path: str) -> Iterator[Commit]:
+        return islice(dropwhile(commit.is_other_than, self._commits(path)), 1, None)
 
     def _commits(self, path: str) -> Iterator[Commit]:
         if not any(log.covers(path) for log in self._logs):

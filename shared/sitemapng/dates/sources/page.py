@@ -66,7 +66,8 @@ class Page:
         self.sources: list[Source] = []
         # Kept only while a source must be compared with it.
         self.text: PageText | None = None
-        self.evidence = Evidence()
+        # Its last visible edit and, if a page shows that, the commit that added it.
+        self.evidence = self.creation = Evidence()
 
     def read_text(self) -> PageText | None:
         """None if what the page shows is not known."""

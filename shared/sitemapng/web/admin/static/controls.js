@@ -73,6 +73,10 @@ function controlFor(name, outer, value, required) {
   if (words && choices.some((c) => c.type === "boolean")) {
     return choice([...words, true, false], schema.default, value, String);
   }
+  const details = choices.length === 2 && choices.find((c) => c.properties);
+  if (details && fits((v) => typeof v === "boolean" || isTable(v))) {
+    return switchOrTable(details, value);
+  }
   if (schema.type === "boolean") {
     return typeof schema.default === "boolean" && fits((v) => typeof v === "boolean")
       ? checkbox(schema.default, value)
@@ -164,6 +168,20 @@ function table(schema, values) {
     ),
     read: () => unlessEmpty(Object.fromEntries(set())),
     parts: () => fields,
+  };
+}
+
+// An option that is off, on, or a table of how it is on.
+function switchOrTable(schema, value) {
+  const on = checkbox(false, value === null ? null : value !== false);
+  const details = table(schema, value !== null && isTable(value) ? value : {});
+  const show = () => (details.element.hidden = !on.element.checked);
+  on.element.addEventListener("change", show);
+  show();
+  return {
+    element: h("div", {}, h("label", {}, on.element, " On"), details.element),
+    read: () => (on.element.checked ? (details.read() ?? true) : on.read()),
+    parts: details.parts,
   };
 }
 
