@@ -5,7 +5,9 @@ variable, which Markdown and macros leave as it is.
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from typing import Any
 
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
@@ -20,10 +22,28 @@ _VARIABLE = re.compile(r"\{\{\s*(git_\w+)\s*\}\}", re.I)
 _WORD = re.compile(r"SITEMAPNGDATE(\d+)X")
 
 
+class _Word(str):
+    """Tells when a macro does more with it than print it."""
+
+    on_misuse: Callable[[], object]
+
+    def __getattribute__(self, name: str) -> Any:
+        if name in ("lower", "upper", "title", "split", "replace", "startswith"):
+            self.on_misuse()
+        return super().__getattribute__(name)
+
+    def __getitem__(self, key: Any) -> str:
+        self.on_misuse()
+        return super().__getitem__(key)
+
+
 class DateVariables:
-    def __init__(self, options: Config) -> None:
+    def __init__(self, options: Config, problems: Problems) -> None:
+        self._problems = problems
+        self._misusers: set[str] = set()
         self._dates = ShownDates(options.shown)
-        # By the id of each page: its content without dates, and the values that it was given.
+        # By the id of each page: its content and title without dates, and the values it was given.
+        self._titles: dict[int, str] = {}
         self._undated: dict[int, str] = {}
         self._values: dict[int, dict[str, str]] = {}
         self._is_shown = False
@@ -38,8 +58,12 @@ class DateVariables:
     def hold(self, markdown: str, page: Page) -> str:
         names = self._dates.names(page.file.src_uri)
         words = {name: f"SITEMAPNGDATE{number}X" for number, name in enumerate(names)}
+        markdown = _VARIABLE.sub(lambda found: words.get(found[1].lower(), found[0]), markdown)
         page.meta.update(words)  # For macros.
-        return _VARIABLE.sub(lambda found: words.get(found[1].lower(), found[0]), markdown)
+        for name in filter(markdown.__contains__, names if "git_" in markdown else ()):
+            page.meta[name] = word = _Word(words[name])
+            word.on_misuse = partial(self._misusers.add, page.file.src_uri)
+        return markdown
 
     def release(self, html: str, page: Page) -> str:
         """From here on, the page's content has each variable as its author wrote it."""
@@ -49,6 +73,9 @@ class DateVariables:
     def undated_content(self, page: Page) -> str | None:
         """A date that we put on a page must not count as its content."""
         return self._undated.get(id(page), page.content)
+
+    def undated_title(self, page: Page) -> str | None:
+        return self._titles.get(id(page), page.title)
 
     def give(self, pages: Iterable[Page], dates: ShownDates, config: MkDocsConfig) -> None:
         self._dates = dates
@@ -71,8 +98,8 @@ class DateVariables:
             page.content = self._dates.fill(content, values)
         # A blog renders its excerpts from this.
         page.markdown = page.markdown and _replaced(page.markdown, list(values.values()))
-        if page.title and _WORD.search(page.title):
-            page.title = _as_text(page.title, values)
+        if (title := self.undated_title(page)) and _WORD.search(title):
+            self._titles[id(page)], page.title = title, _as_text(title, values)
         _fill_headings(page.toc, values)
 
     def note_output(self, html: str, page: Page) -> None:
@@ -81,13 +108,19 @@ class DateVariables:
             # A tag can be a version that the page names anyway.
             self._is_shown = any(v and v in html for k, v in values if not k.endswith("_tag"))
 
-    def report(self, problems: Problems) -> None:
+    def report(self) -> None:
+        for source in sorted(self._misusers):
+            message = (
+                "a macro changes a date or a hash, which is not known yet while Markdown is "
+                "rendered. Print it whole, or change it in a template."
+            )
+            self._problems.warn("date-in-macro", message, source)
         if not self._is_shown and any(any(each.values()) for each in self._values.values()):
             message = (
                 "show_dates has no effect, because no template or page shows a date. Add "
                 "{{ page.meta.git_revision_date_localized }} to a template of your theme."
             )
-            problems.info("dates-not-shown", message)
+            self._problems.info("dates-not-shown", message)
 
 
 def _replaced(text: str, values: list[str]) -> str:

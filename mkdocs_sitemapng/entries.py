@@ -110,7 +110,7 @@ class MkDocsSite:
             return entry
         if neighbours.is_untranslated_copy(file):
             entry.leave_out(Reason.COPY)
-        entry.title = page.title
+        entry.title = self._dates.variables.undated_title(page)
         shown = neighbours.shown_posts(page, self._contexts.get(id(page), {}))
         shown += self._tagged.get(id(file), ())
         folder.add_shown(entry, (folder.url + _path(each.file) for each in shown))

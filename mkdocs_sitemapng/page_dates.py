@@ -10,13 +10,13 @@ from mkdocs.structure.pages import Page
 from mkdocs.utils.meta import get_data
 
 from mkdocs_sitemapng.date_variables import DateVariables
-from sitemapng import Config
+from sitemapng import Config, Problems
 from sitemapng.hosts import ShownDates
 
 
 class PageDates:
-    def __init__(self, options: Config) -> None:
-        self.variables = DateVariables(options)
+    def __init__(self, options: Config, problems: Problems) -> None:
+        self.variables = DateVariables(options, problems)
         # By the id of each page that was given a date: that date, and what its author had put.
         self._given: dict[int, str] = {}
         self._own: dict[int, object] = {}

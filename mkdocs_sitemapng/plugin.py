@@ -70,7 +70,7 @@ class SitemapPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
             if not (options.base_url or config.site_url or options.show_dates):
                 options = options.replace(fetch_history=False)  # No sitemap will be written.
             self._build = hosts.Build(options, config.docs_dir, themes, preview=self._serving)
-            self._dates = PageDates(options)
+            self._dates = PageDates(options, self._build.problems)
             self._site = MkDocsSite(self._build, self._dates, dirty=self._dirty)
             check_neighbours(config, self._build.problems)
         # Keeps MkDocs from copying the raw template. `on_env` removes it, so it is not rendered.
@@ -138,7 +138,7 @@ class SitemapPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         try:
             if not self._serving:
                 self._check_setup(config)
-            self._dates.variables.report(self._build.problems)
+            self._dates.variables.report()
             self._build.publish(self._host(config, self._site.entries))
         except SitemapError as error:
             raise PluginError(f"sitemapng: {error}") from error

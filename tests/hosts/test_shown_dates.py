@@ -8,7 +8,7 @@ import pytest
 from remotes import IN_CI, clone
 from sitemapng import SitemapError, parse_config
 from sites import MATERIAL, front_matter, mkdocs, mkdocs_site
-from support import commit, dates, git, http_server, sitemapng, write_files
+from support import BASE, commit, dates, git, http_server, sitemapng, write_files
 
 JANUARY, FEBRUARY, MARCH = "2024-01-31T23:30:05Z", "2024-02-09T08:00:00Z", "2024-07-01T10:00:00Z"
 IGNORE = {".gitignore": "site/\nledger.jsonl\n__pycache__/"}
@@ -101,10 +101,12 @@ def test_the_date_of_creation_follows_renames_also_at_depth_one(tmp_path):
 @pytest.mark.parametrize("ledger", [None, "ledger.jsonl"])
 def test_a_date_on_a_page_is_not_its_content(tmp_path, ledger):
     macro = "{{ page.meta.git_revision_date_localized_raw_iso_date }}"
+    title = "# Tea of {{ git_site_revision_date_localized }}"
     text = f"{IN_MARKDOWN}\n## Since {macro}\n\n[Log](https://x.example/{macro})"
     post = front_matter("# Post\n\nOn {{ git_revision_date_localized }}", date=date(2023, 4, 5))
     pages = {
         "index.md": text,
+        "titled.md": title,
         "a.md": "`{{ git_revision_date_localized }}`",
         "blog/posts/p.md": post,
     }
@@ -115,6 +117,8 @@ def test_a_date_on_a_page_is_not_its_content(tmp_path, ledger):
     commit(tmp_path, MARCH, {"docs/new.md": "New"})
     mkdocs(tmp_path)
     assert min(dates(tmp_path / "site/sitemap.xml").items())[1] == JANUARY
+    assert dates(tmp_path / "site/sitemap.xml")[f"{BASE}titled/"] == JANUARY
+    assert "<title>Tea of July 1, 2024" in html_of(tmp_path, "titled")
     assert shown(tmp_path) == ["January 31, 2024", "July 1, 2024", "January 31, 2024"]
     assert html_of(tmp_path).count("Since 2024-01-31") == 3
     assert 'href="https://x.example/2024-01-31"' in html_of(tmp_path)
@@ -122,6 +126,13 @@ def test_a_date_on_a_page_is_not_its_content(tmp_path, ledger):
     assert shown(tmp_path, "blog") == ["April 5, 2023"]
     written = [*tmp_path.glob("site/**/*.html"), *tmp_path.glob("site/search/*.json")]
     assert not [path for path in written if "SITEMAPNGDATE" in path.read_text()]
+
+
+@pytest.mark.parametrize("change", ["_hash[:7]", "_raw_date | lower"])
+def test_a_macro_that_changes_a_value_gets_a_warning(tmp_path, change):
+    pages = {"a.md": "{{ page.meta.git_revision_date_localized%s }}".replace("%s", change)}
+    commit(mkdocs_site(tmp_path, pages, {"show_dates": True}, ["macros"]), JANUARY, IGNORE)
+    assert "a.md: a macro changes a date or a hash" in mkdocs(tmp_path, expect=1).log
 
 
 @pytest.mark.parametrize("plugins", [[], ["offline"]])

@@ -43,7 +43,9 @@ def shown(html):
 
 
 @pytest.mark.parametrize("ledger", [None, "ledger.jsonl"])
-@pytest.mark.parametrize("plugins", [[], [{"git-revision-date-localized": OPTIONS}]], ids=["alone", "rival"])
+@pytest.mark.parametrize(
+    "plugins", [[], [{"git-revision-date-localized": OPTIONS}]], ids=["alone", "rival"]
+)
 def test_each_page_gets_the_sitemaps_date_and_nothing_else_changes(tmp_path, plugins, ledger):
     site(tmp_path / "origin", {"show_dates": OPTIONS, "ledger": ledger}, plugins)
     folder = clone(tmp_path / "origin", tmp_path / "clone")
@@ -100,6 +102,7 @@ def test_no_page_is_touched_without_the_option_or_by_a_dump_into_another_folder(
             "<p>{{ page.meta.git_revision_date_localized_raw_iso_date }}",
             "<p>2024-03",
         ),
+        ("source-file", "<p>{{ page.edit_url }}", "it uses page.edit_url. Let your override"),
         ("content", "{{ page.content }}", "show_dates has no effect"),
     ],
 )
@@ -116,3 +119,26 @@ def test_a_site_without_an_address_gets_its_dates(tmp_path, plugins, level):
     assert f"{level}: site_url is not set" in sitemapng("dump", cwd=tmp_path).log
     assert shown(pages(tmp_path)["tea.html" if plugins else "tea/index.html"]) == ["1. März 2024"]
     assert not [path for path in tmp_path.glob("site/*.xml") if "localhost" in path.read_text()]
+
+
+def test_an_override_that_always_writes_something_stands_once(tmp_path):
+    template = "<hr> <!-- a note --> <small>{{ page.meta.git_revision_date_localized }}</small>"
+    write_files(tmp_path, {"theme/partials/source-file.html": template})
+    build(site(tmp_path, {"show_dates": OPTIONS}, theme={"custom_dir": "theme"}))
+    for _ in range(2):
+        sitemapng("dump", cwd=tmp_path)
+        html = pages(tmp_path)["tea/index.html"]
+        assert (html.count("<small>"), shown(html)) == (1, ["2024-03-01"])
+
+
+def test_a_variable_gets_only_the_date_of_its_own_page(tmp_path):
+    variable = "{{ git_revision_date_localized }}"
+    post = front_matter(f"# B\n\nOn {variable}", date=date(2022, 2, 2))
+    site(tmp_path, {"show_dates": {"type": "iso_date"}})
+    commit(tmp_path, MARCH, {"docs/a.md": f"# A {variable}", "docs/blog/posts/b.md": post})
+    build(tmp_path)
+    sitemapng("dump", cwd=tmp_path)
+    built = pages(tmp_path)
+    assert shown(built["a/index.html"]) == ["2024-03-01"] * 2
+    assert shown(built["off/index.html"]) == ["2024-01-31"]
+    assert shown(built["blog/index.html"]) == ["2022-02-02"]
