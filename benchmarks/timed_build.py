@@ -46,6 +46,8 @@ if sys.argv.pop(1) == "mkdocs":
 
     owner = timed(import_module)("mkdocs_sitemapng").SitemapPlugin
     hooks = [name for name in vars(owner) if name.startswith("on_") or name == "load_config"]
+    hooks.remove("on_page_markdown")
+    owner.on_page_markdown.methods = tuple(map(timed, owner.on_page_markdown.methods))
 else:
     from pelican import main
 
