@@ -33,6 +33,8 @@ _MARKUP = re.compile(
     | ^[ \t]*+(?:\*?\[[^][\n]*\]: | \.\.(?!\S)) [^\n]*+ (?:\n++[ \t][^\n]*+)*+""",
     re.X | re.M | re.S,
 )
+# A parser numbers the items of a list and the footnotes by itself.
+_NUMBERING = re.compile(r"^(?:[ \t>*+:-]*+\d++[.)](?!\S))++|\[(?:\^[^][\s]*+|\d++)\]", re.M)
 # What a plain parser drops, and a site's extensions can give a meaning: the options of a fence,
 # braces, components, and comments such as `<!-- material/tags -->`.
 _UNKNOWN = re.compile(
@@ -99,11 +101,14 @@ def _shown_metadata(source: str) -> tuple[dict[str, str], str]:
 
 def _have_other_letters(old: str, new: str) -> bool:
     """The cheap test. Markup can move or join letters, but it does not add or remove any."""
-    before, after = (
-        sorted(b"".join(words_of(unescape(part))).translate(None, b"0123456789"))
-        for part in differing_parts(_MARKUP.sub(" ", old), _MARKUP.sub(" ", new))
-    )
-    return before != after
+    before, after = differing_parts(_MARKUP.sub(" ", old), _MARKUP.sub(" ", new))
+    if _letters(before) == _letters(after):
+        return False
+    return _letters(_NUMBERING.sub(" ", before)) != _letters(_NUMBERING.sub(" ", after))
+
+
+def _letters(text: str) -> list[int]:
+    return sorted(b"".join(words_of(unescape(text))))
 
 
 # The older version of one edit is the newer version of the next.
