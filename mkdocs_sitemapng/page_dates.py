@@ -30,7 +30,7 @@ class PageDates:
     def follow(self, view: Page, posts: Iterable[Page], config: MkDocsConfig) -> None:
         """Which posts a page of a blog shows is known only when it is about to be rendered."""
         if len(getattr(view, "pages", ())) > 1:
-            newest = max(view, *posts, view, key=lambda each: self._given.get(id(each), ""))
+            newest = max((view, *posts), key=lambda each: self._given.get(id(each), ""))
             self._set(view, self._given.get(id(newest), ""))
             self.variables.give_one(view, newest, config)
 

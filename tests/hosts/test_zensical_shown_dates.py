@@ -1,5 +1,6 @@
 """`show_dates` under Zensical, where the dump edits the built pages."""
 
+import json
 import re
 from datetime import date
 
@@ -7,7 +8,7 @@ import pytest
 
 from remotes import IN_CI, clone
 from sites import MATERIAL, front_matter, mkdocs_site
-from support import commit, dates, run, sitemapng, snapshot, write_files
+from support import BASE, commit, dates, run, sitemapng, snapshot, write_files
 
 JANUARY, MARCH = "2024-01-31T10:00:00Z", "2024-03-01T10:00:00Z"
 IGNORE = {".gitignore": "site/\n.cache/\nledger.jsonl"}
@@ -142,3 +143,16 @@ def test_a_variable_gets_only_the_date_of_its_own_page(tmp_path):
     assert shown(built["a/index.html"]) == ["2024-03-01"] * 2
     assert shown(built["off/index.html"]) == ["2024-01-31"]
     assert shown(built["blog/index.html"]) == ["2022-02-02"]
+
+
+def test_the_pages_of_another_site_keep_their_own_dates(tmp_path):
+    site(tmp_path, {"show_dates": True})
+    french = {"site_name": "Fr", "site_url": f"{BASE}fr/", "docs_dir": "fr", "site_dir": "site/fr"}
+    french["plugins"] = [{"sitemapng": {"show_dates": {"locale": "fr"}}}]
+    commit(tmp_path, MARCH, {"fr.yml": json.dumps(french), "fr/index.md": "# Bonjour"})
+    build(tmp_path)
+    run("zensical", "build", "-f", "fr.yml", cwd=tmp_path)
+    sitemapng("dump", "--config", "fr.yml", cwd=tmp_path)
+    sitemapng("dump", cwd=tmp_path)
+    assert shown(pages(tmp_path)["fr/index.html"]) == ["1 mars 2024"]
+    assert shown(pages(tmp_path)["tea/index.html"]) == ["1. März 2024"]

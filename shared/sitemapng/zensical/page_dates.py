@@ -33,7 +33,9 @@ def without_dates(html: bytes) -> bytes:
 
 def show_dates(project: Project, config: Config, run: Run, problems: Problems) -> list[str]:
     """Return the files that have changed."""
-    pages = {str(each.filename): each for each in run.by_rank() if each.themed and each.filename}
+    # The project's provider comes first, and another's files lie in another folder.
+    own = (each for each in run.by_rank() if each.provider == next(iter(config.providers)))
+    pages = {each.filename: each for each in own if each.themed and each.filename}
     editor = _Editor(project, config, list(pages.values()), problems)
     changed, is_shown = [], False
     for file, entry in pages.items():
