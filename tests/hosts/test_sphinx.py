@@ -101,7 +101,11 @@ def test_private_pages_indexes_and_static_files_stay_out(tmp_path):
     for number, field in enumerate(private):
         pages |= document(f"off{number}", fields=field)
     pages |= document("tag", ".. meta::\n   :robots: noindex") | document("internal")
-    pages |= document("404") | document("genindex") | document("module", ".. py:module:: tea")
+    pages |= (
+        document("404")
+        | document("genindex", fields=":orphan:")
+        | document("module", ".. py:module:: tea")
+    )
     pages |= document("pinned", fields=':sitemap: {"lastmod": "2020-02-02", "priority": 0.3}')
     pages |= document("stated & späť", fields=":updated: 2 May 2020")
     pages["docs/myst-off.md"] = "---\nsitemap: false\n---\n# Off"
