@@ -52,7 +52,7 @@ def expect_error(field, words):
 
 def test_a_list_item_keeps_its_comments_through_any_typing(admin, show):
     def press(*keys):
-        admin.get_by_label("Exclude").focus()
+        admin.get_by_label("Exclude").first.focus()
         for key in ("Control+Home", *keys):
             (admin.keyboard.type if "/" in key else admin.keyboard.press)(key)
         save_settings(admin)
@@ -67,14 +67,14 @@ def test_a_list_item_keeps_its_comments_through_any_typing(admin, show):
     expected = expected.replace('"/tmp/",  # scratch', '"/tmp2/",')
     assert file.read_text() == SITE + expected
 
-    admin.get_by_label("Exclude").fill("/new/\n/staff/\n/tmp2/")
+    admin.get_by_label("Exclude").first.fill("/new/\n/staff/\n/tmp2/")
     save_settings(admin)
     assert file.read_text() == SITE + expected.replace("private", "staff")
 
 
 def test_an_item_keeps_its_comments_when_the_file_changed_meanwhile(admin, show):
     file = show("Settings", SITE + EXCLUDE)
-    admin.get_by_label("Exclude").fill("/private/\n/tmp/")
+    admin.get_by_label("Exclude").first.fill("/private/\n/tmp/")
     file.write_text(SITE + EXCLUDE.replace("[\n", '[\n  "/other/",  # theirs\n'))
     button(admin, "Save settings").click()
     expect(admin.get_by_text("was changed elsewhere")).to_be_visible()

@@ -70,7 +70,9 @@ class DateMemory:
     def last_edits(self, config: Config, built_folders: list[str]) -> "LastEdits":
         from sitemapng.dates.last_edits import LastEdits
 
-        self._edits = self._edits or LastEdits(config, self.history(), built_folders)
+        # A later language of the same build has started the thread again.
+        history = self.history()
+        self._edits = self._edits or LastEdits(config, history, built_folders)
         return self._edits
 
     def ledger(self, base: BaseUrl) -> "Ledger":
