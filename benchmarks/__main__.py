@@ -5,7 +5,9 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-NAMES = ("shop", "dump", "rows", "folder", "scale", "hosts", "git", "crawl", "serve", "audit")
+NAMES = (
+    "shop", "dump", "rows", "folder", "scale", "hosts", "growth", "git", "crawl", "serve", "audit",
+)  # fmt: skip
 
 if unknown := set(sys.argv[1:]) - set(NAMES):
     sys.exit(f"unknown benchmark {', '.join(unknown)}: choose from {', '.join(NAMES)}")

@@ -148,18 +148,35 @@ def fresh(folder: Path) -> Path:
 def make_history(folder: Path, files: dict[str, str], commits: int) -> None:
     """A repository whose first commit adds `files`, and whose others each edit a few."""
     chance = random.Random(1)
-    names, texts = list(files), dict(files)
+    names = list(files)
     # One file is never edited, so that no log can stop early.
     edits = [names, *(chance.sample(names[1:], 2) for _ in range(commits - 1))]
+    import_commits(
+        folder,
+        [
+            {name: f"{files[name]}\nRevision {number}.\n" for name in edited}
+            for number, edited in enumerate(edits)
+        ],
+    )
+
+
+def time_of_commit(number: int) -> int:
+    return 1_600_000_000 + number * 3600
+
+
+def import_commits(folder: Path, commits: list[dict[str, str | None]]) -> None:
+    """A repository with the files that each commit writes, or removes with None."""
     script = []
-    for number, edited in enumerate(edits):
+    for number, files in enumerate(commits):
         script.append(
             "commit refs/heads/main\n"
-            f"committer bench <bench@example.org> {1_600_000_000 + number * 3600} +0000\ndata 0\n"
+            f"committer bench <bench@example.org> {time_of_commit(number)} +0000\ndata 0\n"
         )
-        for name in edited:
-            texts[name] = f"{files[name]}\nRevision {number}.\n"
-            script.append(f"M 644 inline {name}\ndata {len(texts[name].encode())}\n{texts[name]}\n")
+        for name, text in files.items():
+            if text is None:
+                script.append(f"D {name}\n")
+            else:
+                script.append(f"M 644 inline {name}\ndata {len(text.encode())}\n{text}\n")
     subprocess.run(["git", "init", "-q", "-b", "main"], cwd=folder, check=True)
     stream = "".join(script).encode()
     subprocess.run(["git", "fast-import", "--quiet"], cwd=folder, input=stream, check=True)

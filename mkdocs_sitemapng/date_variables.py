@@ -56,7 +56,8 @@ class DateVariables:
                 config.extra_javascript.append(_SCRIPT)
 
     def hold(self, markdown: str, page: Page) -> str:
-        names = self._dates.names(page.file.src_uri)
+        if not (names := self._dates.names(page.file.src_uri)):
+            return markdown
         words = {name: f"SITEMAPNGDATE{number}X" for number, name in enumerate(names)}
         markdown = _VARIABLE.sub(lambda found: words.get(found[1].lower(), found[0]), markdown)
         page.meta.update(words)  # For macros.
@@ -68,7 +69,11 @@ class DateVariables:
     def release(self, html: str, page: Page) -> str:
         """From here on, the page's content has each variable as its author wrote it."""
         names = self._dates.names(page.file.src_uri)
-        return _replaced(html, [f"{{{{ {name} }}}}" for name in names])
+        return (
+            _replaced(html, [f"{{{{ {name} }}}}" for name in names])
+            if self._dates.options
+            else html
+        )
 
     def undated_content(self, page: Page) -> str | None:
         """A date that we put on a page must not count as its content."""

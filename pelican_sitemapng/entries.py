@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from copy import copy
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -67,6 +67,7 @@ class Subsite:
                     found[file] = (path.stat().st_mtime_ns, path.stat().st_ctime_ns)
         return found
 
+    @cached_property
     def other_files(self) -> dict[str, str | None]:
         """The source of each file that is no page.
 
@@ -88,7 +89,7 @@ class PelicanSite:
         self._build = build
 
     def has_own_sitemap(self) -> bool:
-        return "sitemap.xml" in self._main.other_files()
+        return "sitemap.xml" in self._main.other_files
 
     def entries(self, main: BuiltFolder) -> Iterator[Entry]:
         folders = [(each, main.subsite(each.siteurl, Path(each.folder))) for each in self._subsites]
@@ -112,7 +113,7 @@ class PelicanSite:
             main.link_translations(found)
         yield from (entry for _, entry in pages)
         for subsite, folder in folders:
-            yield from folder.files(self._unannounced(subsite) | subsite.other_files())
+            yield from folder.files(self._unannounced(subsite) | subsite.other_files)
         if main.config.providers:
             yield from _file_addresses(folders, [entry for _, entry in pages])
 

@@ -102,8 +102,7 @@ def test_files_are_watched_only_where_they_can_date_a_page(tmp_path, in_git):
     if in_git:
         commit(tmp_path, "2024-01-01T10:00:00Z")
     script = (
-        "import sys; hooks = []; sys.addaudithook = hooks.append\n"
-        "from sitemapng import hosts\n"
-        "hosts.Build(hosts.read_options({}, '.'), '.').start_page(); print(len(hooks))"
+        "from sitemapng import hosts; plain = open\n"
+        "hosts.Build(hosts.read_options({}, '.'), '.').start_page(); print(int(open != plain))"
     )
     assert int(run(sys.executable, "-c", script, cwd=tmp_path).stdout) == in_git

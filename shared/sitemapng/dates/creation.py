@@ -52,8 +52,7 @@ def _in_repository(
         for page, old_blobs in candidates.items():
             change = additions.pop(page)
             if old_blobs and not {change.new, *old_blobs} <= words.keys():
-                cause = repository.why_missing("lacks older versions of its files", "them")
-                yield page, Evidence(obstacle=cause)
+                yield page, Evidence(obstacle=repository.why_no_contents)
                 continue
             shares = {blob: _share(words[str(change.new)], words[blob]) for blob in old_blobs}
             if max(shares.values(), default=0) < _SHARE_OF_A_MOVED_FILE:
@@ -69,8 +68,8 @@ def _addition(changes: Iterable[Change]) -> Change:
 
 def _removed_by(commit: Commit) -> dict[str, str]:
     """The paths of the documents that it removed, by their last contents."""
-    paths = (path for namesakes in commit.removed.values() for path in namesakes)
-    return {str(commit.change_to(p).old_blob): p for p in paths if p.endswith(DOCUMENT_SUFFIXES)}
+    paths = (path for path in commit.removed if path.endswith(DOCUMENT_SUFFIXES))
+    return {str(commit.change_to(path).old_blob): path for path in paths}
 
 
 def _candidates(addition: Change, removed: dict[str, str]) -> list[str]:

@@ -80,7 +80,13 @@ class LastEdits:
     def _walk(self, walks: dict[Page, Iterator[_Step]]) -> None:
         """Each page leaves `walks` when it has its answer."""
         for size in _ROUNDS:
-            steps = [(page, *step) for page, walk in walks.items() for step in islice(walk, size)]
+            # The pages take turns, so that those which share an edit ask about it together.
+            steps = [
+                (page, *step)
+                for _ in range(size)
+                for page, walk in walks.items()
+                for step in islice(walk, 1)
+            ]
             for page in walks.keys() - {page for page, _, _ in steps}:
                 del walks[page]
             present = {each: each.obtain(blobs) for each, blobs in _blobs(steps).items()}
@@ -112,8 +118,7 @@ class _Versions:
         if not _needs_contents(page, source, change):
             return evidence_of(source.repository, source.file, change)
         if not {change.old, change.new} <= self._contents.keys():
-            doubt = source.repository.why_missing("lacks older versions of its files", "them")
-            return Evidence(source.file.dated(change), doubt=doubt)
+            return Evidence(source.file.dated(change), doubt=source.repository.why_no_contents)
         old, new = as_text(self._contents[change.old]), as_text(self._contents[change.new])
         if old is None or new is None or self._is_visible(old, new, page, source):
             return evidence_of(source.repository, source.file, change)
@@ -123,7 +128,7 @@ class _Versions:
         if page.text and source.part is not Part.WHOLE:
             edit = self._edit(old, new, source.file.name)
             has_value = source.part is Part.VALUES and edit.has_value_on(page.text)
-            has_word = not source.own_words.isdisjoint(edit.fresh_words)
+            has_word = edit.brings_any_of(source.own_words)
             if not (has_value or has_word or edit.is_shown_on(page.text)):
                 return False
         path = f"{source.path}.txt" if source.is_code else source.path

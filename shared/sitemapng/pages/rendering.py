@@ -9,9 +9,20 @@ from html import escape
 from importlib.util import find_spec
 from typing import Any
 
-# One that the site lacks would hide an edit, so these are only the commonest.
-_PYTHON_MARKDOWN = ["admonition", "attr_list", "fenced_code", "footnotes", "md_in_html", "tables"]
-_PYMDOWN = ["pymdownx.highlight", "pymdownx.superfences", "pymdownx.details", "pymdownx.tabbed"]
+# One that the site lacks would hide an edit, so these are only the commonest. Each takes time to
+# load, and acts only on a text that has its mark.
+_EXTENSIONS = {
+    "admonition": re.compile("!!!"),
+    "attr_list": re.compile("{"),
+    "fenced_code": re.compile("```|~~~"),
+    "footnotes": re.compile(r"\[\^"),
+    "md_in_html": re.compile("markdown"),
+    "tables": re.compile(r"\|"),
+    "pymdownx.highlight": re.compile("```|~~~"),
+    "pymdownx.superfences": re.compile("```|~~~"),
+    "pymdownx.details": re.compile(r"\?\?\?"),
+    "pymdownx.tabbed": re.compile('===[!+]* +"'),
+}
 _REST_DIRECTIVE = re.compile(r"^([ \t]*\.\.[ \t]+(?:\|[^|\n]*\|[ \t]+)?)(?=[\w:.+-]+ ?::)", re.M)
 # The body of such a directive is plain text.
 _REST_NOTE = re.compile(
@@ -26,7 +37,8 @@ def markdown_as_html(text: str, *, is_python_markdown: bool) -> str:
     if is_python_markdown and find_spec("markdown"):
         from markdown import markdown
 
-        names = _PYTHON_MARKDOWN + (_PYMDOWN if find_spec("pymdownx") else [])
+        names = [name for name, mark in _EXTENSIONS.items() if mark.search(text)]
+        names = [name for name in names if "." not in name or find_spec("pymdownx")]
         options = {"pymdownx.highlight": {"use_pygments": False}}
         return str(markdown(text, extensions=names, extension_configs=options))
     return str(_commonmark().render(text))

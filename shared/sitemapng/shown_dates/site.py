@@ -13,10 +13,10 @@ from sitemapng.shown_dates.notes import ShownNotes, Version
 _UPDATED, _SITE = "git_revision_date_localized", "git_site_revision_date_localized"
 _CREATED = "git_creation_date_localized"
 _KINDS = ("date", "datetime", "datetime-timezone", "iso_date", "iso_datetime", "timeago", "custom")
-_VARIABLE = r"\{\{\s*(git_[\w-]+)\s*\}\}"
+_VARIABLE = re.compile(r"\{\{\s*(git_[\w-]+)\s*\}\}", re.I)
 # Code stays as it is written, and an attribute cannot hold an element.
 _IN_HTML = re.compile(
-    r"<(code|pre|script|style)\b.*?(?:</\1>|\Z)|<!--.*?(?:-->|\Z)|(<[^<>]*>)|" + _VARIABLE,
+    r"<(code|pre|script|style)\b.*?(?:</\1>|\Z)|<!--.*?(?:-->|\Z)|(<[^<>]*>)|" + _VARIABLE.pattern,
     re.S | re.I,
 )
 _TAG = re.compile(r"<[^<>]*>")
@@ -35,10 +35,16 @@ class ShownDates:
 
     def names(self, source: str) -> list[str]:
         """The variables of the page with this source file. There are none if it is excluded."""
+        return self._names if self._is_shown_on(source) else []
+
+    def _is_shown_on(self, source: str) -> bool:
         options = self.options
-        if options is None or any(fnmatchcase(source, each) for each in options.exclude):
-            return []
-        dates = (_UPDATED, _SITE, _CREATED) if options.enable_creation_date else (_UPDATED, _SITE)
+        return bool(options and not any(fnmatchcase(source, each) for each in options.exclude))
+
+    @cached_property
+    def _names(self) -> list[str]:
+        has_creation = self.options and self.options.enable_creation_date
+        dates = (_UPDATED, _SITE, _CREATED) if has_creation else (_UPDATED, _SITE)
         endings = ("", "_hash", "_tag", *(f"_raw_{kind}" for kind in _KINDS))
         return [date + ending for date in dates for ending in endings]
 
@@ -62,7 +68,7 @@ class ShownDates:
         """A page's date as plain text."""
         from sitemapng.shown_dates.formats import spellings
 
-        if not (self.options and self.names(source) and (date := self.lastmods.get(file))):
+        if not (self.options and self._is_shown_on(source) and (date := self.lastmods.get(file))):
             return None
         return spellings(date, self._locale_of(language), self.options)[self.options.type]
 
@@ -78,12 +84,12 @@ class ShownDates:
 
         def filled(found: re.Match[str]) -> str:
             if found[2]:
-                return re.sub(_VARIABLE, plain, found[2], flags=re.I)
+                return _VARIABLE.sub(plain, found[2])
             if (value := variables.get((found[3] or "").lower())) is None:
                 return found[0]
             return mark(found[0], value) if mark else value
 
-        return _IN_HTML.sub(filled, html) if variables and "{{" in html else html
+        return _IN_HTML.sub(filled, html) if variables and _VARIABLE.search(html) else html
 
     @property
     def script(self) -> str | None:

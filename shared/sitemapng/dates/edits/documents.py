@@ -5,12 +5,12 @@ It is if the two renderings have different hashes, which is how the ledger tells
 
 import os
 import re
-from functools import lru_cache
 from html import unescape
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from sitemapng.dates.edits.blocks import differing_blocks
 from sitemapng.dates.edits.words import differing_parts, words_of
 from sitemapng.model.entry import Entry
 from sitemapng.pages import rendering
@@ -23,7 +23,7 @@ _SHOWN_KEYS = ("title", "description", "summary")
 _FILING_KEY = re.compile(
     r"date|lastmod|modified|sitemap|^(tags|categor\w+|slug|aliases|url|status|draft|weight|hide)$"
 )
-_HEADING = re.compile(r"^#[ \t]+(.*)", re.M)
+_HEADING = re.compile(r"\n#[ \t]+(.*)")
 # All that may not be text. To take too much costs only a rendering.
 _MARKUP = re.compile(
     r"""<(script|style|nav|footer|template)\b.*?(?:</\1>|\Z) | <!--.*?(?:-->|\Z) | <[^<>]*>
@@ -71,6 +71,8 @@ class Document(NamedTuple):
                 return True
         if old.strip("\n") == new.strip("\n"):
             return False
+        if self.path.lower().endswith(_MARKDOWN):
+            old, new = differing_blocks(old, new)
         if self.path.lower().endswith(DOCUMENT_SUFFIXES) and _have_other_letters(old, new):
             return True
         try:
@@ -88,7 +90,9 @@ def shown_words(text: str) -> list[bytes]:
 def _shown_metadata(source: str) -> tuple[dict[str, str], str]:
     """The values that its page may show, and the text below them."""
     metadata, body = split_metadata(source)
-    heading = _HEADING.search(body)
+    if not metadata:
+        return metadata, body
+    heading = _HEADING.search(f"\n{body}")
     if heading and re.sub("[*`]", "", heading[1]).strip(" #") == metadata.get("title"):
         metadata.pop("title", None)
     # Many home pages are made from their metadata.
@@ -111,8 +115,6 @@ def _letters(text: str) -> list[int]:
     return sorted(b"".join(words_of(unescape(text))))
 
 
-# The older version of one edit is the newer version of the next.
-@lru_cache(8)
 def _as_shown(document: Document, text: str) -> object:
     # Imported here because most edits are decided without lxml.
     from sitemapng.pages.content import describe_article, describe_page

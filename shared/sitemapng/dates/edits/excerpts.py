@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from sitemapng.dates.edits.documents import DOCUMENT_SUFFIXES
-from sitemapng.dates.edits.python_members import shows_change
+from sitemapng.dates.edits.python_members import ModuleEdit
 from sitemapng.dates.edits.words import (
     LINK,
     PageText,
@@ -32,7 +32,7 @@ class Edit:
 
     def __init__(self, old: str, new: str, name: str) -> None:
         self._whole_old, self._whole_new = old, new
-        self._name, self._is_python = name, name.endswith((".py", ".pyi"))
+        self._module = ModuleEdit(old, new, name) if name.endswith((".py", ".pyi")) else None
         self._is_document = name.endswith(DOCUMENT_SUFFIXES)
         self._old, self._new = differing_parts(old, new)
         self._old_words, self._new_words = (
@@ -44,12 +44,15 @@ class Edit:
             return True
         return (
             not self._pairs_of_a_new_value.isdisjoint(page.pairs)
-            or any(words in page.phrases for words in self._touched_lines)
-            or not (self._is_document or page.code_lines.isdisjoint(self._changed_lines))
-            or (
-                self._is_python and shows_change(page, self._whole_old, self._whole_new, self._name)
-            )
+            or self._has_touched_line_on(page)
+            or self._has_changed_code_on(page)
+            or bool(self._module and self._module.is_shown_on(page))
         )
+
+    def brings_any_of(self, words: set[bytes]) -> bool:
+        """Whether the file did not have one of them before, and now has it outside its comments."""
+        fresh = words & self._fresh_words
+        return bool(fresh) and not fresh.issubset(self._all_old_words)
 
     def has_value_on(self, page: PageText) -> bool:
         """For a data file, whose values a page shows in an order of its own."""
@@ -57,17 +60,31 @@ class Edit:
         # Nothing tells whether the page showed an item that is gone.
         return lost.total() > gained.total() or not page.borrowed.isdisjoint(gained)
 
+    def _has_touched_line_on(self, page: PageText) -> bool:
+        """What the file also says elsewhere can be on the page by chance."""
+        shown = (words for words in self._touched_lines if words in page.phrases)
+        return any(self._whole_phrase.count(words) == 1 for words in shown)
+
+    def _has_changed_code_on(self, page: PageText) -> bool:
+        shown = () if self._is_document else page.code_lines & self._changed_lines
+        return any(self._line_counts[line] == 1 and words_of(line) for line in shown)
+
     @cached_property
-    def fresh_words(self) -> set[bytes]:
-        """The words that the file did not have before, outside its comments."""
-        return set(words_of(_LINE_COMMENT.sub("", self._new))).difference(self._all_old_words)
+    def _fresh_words(self) -> set[bytes]:
+        return set(words_of(_LINE_COMMENT.sub("", self._new))).difference(self._old_words)
 
     @cached_property
     def _changed_lines(self) -> set[str]:
-        """Those that differ in any way, even in their indentation, and occur only once."""
-        changed = set(self._new.split("\n")).difference(self._old.split("\n"))
-        counts = Counter(map(str.strip, self._whole_new.split("\n")))
-        return {line for line in map(str.strip, changed) if counts[line] == 1 and words_of(line)}
+        """Those that differ in any way, even in their indentation."""
+        return set(map(str.strip, set(self._new.split("\n")).difference(self._old.split("\n"))))
+
+    @cached_property
+    def _line_counts(self) -> Counter[str]:
+        return Counter(map(str.strip, self._whole_new.split("\n")))
+
+    @cached_property
+    def _whole_phrase(self) -> bytes:
+        return phrase(LINK.sub(" ", self._whole_new))
 
     @cached_property
     def _all_old_words(self) -> list[bytes]:
@@ -114,7 +131,6 @@ class Edit:
         found = {phrase(LINK.sub(" ", each)) for each in lines if not _LEADS_INTO_CODE.search(each)}
         # Of a line of code, such as a command's option, a page can show only the strings.
         found.update(phrase(text) for line in lines for _, text in _STRING.findall(line))
-        # What the file also says elsewhere, or one word of code, can be on the page by chance.
+        # One word of code can be on the page by chance.
         fewest = 1 if self._is_document else 2
-        whole = phrase(LINK.sub(" ", self._whole_new))
-        return {each for each in found if len(each.split()) >= fewest and whole.count(each) == 1}
+        return {each for each in found if len(each.split()) >= fewest}

@@ -1,16 +1,24 @@
 """The functions, classes and attributes of a Python module, as a page of its API shows them."""
 
 import ast
+import re
 import warnings
-from collections.abc import Iterator
-from functools import lru_cache
-from operator import attrgetter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from sitemapng.dates.edits.words import LINK, PageText, phrase
 
 _EXPORT = "export"
+# After an empty line: a statement of the module, or what may be a method.
+_NEXT_PIECE = re.compile(r"\n\n(?=[\w@]| {4}(?:@|def |async def ))")
+_STATEMENT = re.compile(r"\n(?:class (\w+)|\w)")
+_PARSER_ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError)
+
+# Some statements, and the name of the class that they lie in, if any.
+_Piece = tuple[str, str]
 
 
 class _Member(NamedTuple):
@@ -38,22 +46,64 @@ class _Member(NamedTuple):
         return self.names, bool(self.docstring), self.signature.startswith(_EXPORT)
 
 
-def shows_change(page: PageText, old: str, new: str, name: str) -> bool:
-    """`name` is the module's path in its repository."""
-    path = PurePosixPath(name)
-    try:
-        before, after = _members(old, path), _members(new, path)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return True
-    if any(member.is_on(page) for member in after - before):
-        return True
-    kept = {member.kind for member in after}
-    return any(
-        _was_on(page, lost, after, _name_of(path)) for lost in before if lost.kind not in kept
-    )
+class ModuleEdit:
+    """Two versions of a module. `name` is its path in its repository."""
+
+    def __init__(self, old: str, new: str, name: str) -> None:
+        self._old, self._new, self._path = old, new, PurePosixPath(name)
+
+    def is_shown_on(self, page: PageText) -> bool:
+        if self._changes is None:
+            return True
+        fresh, lost = self._changes
+        module = _name_of(self._path)
+        return any(member.is_on(page) for member in fresh) or any(
+            _was_on(page, member, self._all_members, module) for member in lost
+        )
+
+    @cached_property
+    def _changes(self) -> tuple[set[_Member], list[_Member]] | None:
+        """The members that are new or changed, and those that are gone. None if it is not valid."""
+        old, new = _pieces(self._old), _pieces(self._new)
+        # To parse is slow, and most edits touch one function. A piece may not be valid alone.
+        for sides in ((old - new, new - old), ([("", self._old)], [("", self._new)])):
+            with suppress(*_PARSER_ERRORS):
+                before, after = (self._members(pieces) for pieces in sides)
+                lost = _lacking(before, after)
+                return after - before, lost and _lacking(lost, self._all_members)
+        return None
+
+    @cached_property
+    def _all_members(self) -> set[_Member]:
+        return self._members([("", self._new)])
+
+    def _members(self, pieces: Iterable[_Piece]) -> set[_Member]:
+        return {member for piece in pieces for member in _members_of(piece, self._path)}
 
 
-def _was_on(page: PageText, lost: _Member, rest: frozenset[_Member], module: str) -> bool:
+def _lacking(members: Iterable[_Member], others: set[_Member]) -> list[_Member]:
+    kinds = {member.kind for member in others}
+    return [member for member in members if member.kind not in kinds]
+
+
+# The older version of one edit is the newer version of the next.
+@lru_cache(8)
+def _pieces(module: str) -> set[_Piece]:
+    pieces: list[tuple[str, list[str]]] = []
+    owner, is_in_string = "", False
+    for text in _NEXT_PIECE.split(module):
+        is_indented = text.startswith(" ")
+        if pieces and (is_in_string or (is_indented and not owner)):
+            pieces[-1][1].append(text)
+        else:
+            pieces.append((owner if is_indented else "", [text]))
+        if not is_in_string:
+            owner = [owner, *_STATEMENT.findall(f"\n{text}")][-1]
+        is_in_string ^= bool((text.count('"""') + text.count("'''")) % 2)
+    return {(owner, "\n\n".join(texts)) for owner, texts in pieces}
+
+
+def _was_on(page: PageText, lost: _Member, rest: set[_Member], module: str) -> bool:
     """A page that shows all other members of a class or a module has shown this one too."""
     owner = lost.names[:-1]
     if lost.names[-1][0] == "_" or (
@@ -72,13 +122,15 @@ def _was_on(page: PageText, lost: _Member, rest: frozenset[_Member], module: str
     return all(member.is_on(page) for member in siblings)
 
 
-# The older version of one edit is the newer version of the next.
 @lru_cache(256)
-def _members(module: str, path: PurePosixPath) -> frozenset[_Member]:
+def _members_of(piece: _Piece, path: PurePosixPath) -> list[_Member]:
+    owner, code = piece
     with warnings.catch_warnings(action="ignore"):
-        body = ast.parse(module).body
-    itself = _Member((_name_of(path),), "module", _docstring(body))
-    return frozenset([*_members_in(body, (), path), *filter(attrgetter("docstring"), [itself])])
+        body = ast.parse(f"class {owner}:\n{code}" if owner else code).body
+    members = list(_members_in(body, (), path))
+    if docstring := _docstring(body):
+        members.append(_Member((_name_of(path),), "module", docstring))
+    return members[1:] if owner else members
 
 
 def _name_of(path: PurePosixPath) -> str:

@@ -25,7 +25,7 @@ _ASCII = bytes(
     byte if byte > 127 else ord(chr(byte).lower() if chr(byte).isalnum() else " ")
     for byte in range(256)
 )
-_LAYOUT = dict.fromkeys(map(ord, "\"',()\\"))
+_LAYOUT = b"\"',()\\"
 _TAG = re.compile(r"<[^<>]*>")
 _PRE = re.compile(r"<pre\b.*?(?:</pre>|\Z)", re.S)
 _ID = re.compile(r'\sid="([\w.]+)"')
@@ -69,9 +69,9 @@ def runs_of(words: list[bytes], length: int = RUN) -> Iterator[Run]:
     return zip(*(islice(words, start, None) for start in range(length)), strict=False)
 
 
-def without_layout(code: str) -> str:
+def without_layout(code: str) -> bytes:
     """Without what a formatter adds and removes."""
-    return "".join(code.split()).translate(_LAYOUT)
+    return "".join(code.split()).encode().translate(None, _LAYOUT)
 
 
 def common_length(first: Sequence[str], second: Sequence[str]) -> int:
@@ -128,7 +128,7 @@ class PageText:
         return b" %s " % b" ".join(self.words)
 
     @cached_property
-    def code(self) -> str:
+    def code(self) -> bytes:
         return without_layout(self._text)
 
     @cached_property

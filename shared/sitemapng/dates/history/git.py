@@ -1,9 +1,11 @@
 """Run git, and read its log as a stream."""
 
 import os
+import posixpath
 import re
 import subprocess
 import sys
+from collections import defaultdict
 from collections.abc import Generator, Iterable, Iterator, KeysView, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -77,23 +79,39 @@ class Commit:
         return FileChange(None if status[0] == "D" else blob, old_path, next(old_blobs, None))
 
     @cached_property
-    def removed(self) -> dict[str, list[str]]:
-        """The paths that it removed, by the last step of their `page_path`."""
-        found: dict[str, list[str]] = {}
-        for path, (line, _) in self._lines.items():
-            if line.endswith(" D"):
-                found.setdefault(page_path(path).rpartition("/")[2], []).append(path)
+    def removed(self) -> list[str]:
+        return [path for path, (line, _) in self._lines.items() if line.endswith(" D")]
+
+    def moved_from(self, path: str) -> str | None:
+        """The removed file that an added one has taken the place of, if its name tells.
+
+        That is the one whose path ends most alike, or else the only one that left its folder.
+        """
+        namesakes = next(filter(None, map(self._removed_by_ending.get, _endings(path))), None)
+        if namesakes is None and len(self._removed_names) == 1:
+            added, removed = (self._by_place.get((kind, *_place(path)), []) for kind in "AD")
+            namesakes = removed if len(added) == 1 else []
+        return namesakes[0] if namesakes and len(namesakes) == 1 else None
+
+    @cached_property
+    def _removed_by_ending(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for path in self.removed:
+            for ending in _endings(path):
+                found[ending].append(path)
         return found
 
-    def replaced(self, folder: str, suffix: str) -> list[str]:
-        """The files of one type that it removed from a folder, if it added just one there."""
-        if len(self.removed) != 1:
-            return []
-        found: dict[str, list[str]] = {"A": [], "D": []}
+    @cached_property
+    def _removed_names(self) -> set[str]:
+        return {_endings(path)[-1] for path in self.removed}
+
+    @cached_property
+    def _by_place(self) -> dict[tuple[str, str, str], list[str]]:
+        """The paths by their status, folder and type."""
+        found = defaultdict(list)
         for path, (line, _) in self._lines.items():
-            if line[-1] in found and path.endswith(suffix) and path.rpartition("/")[0] == folder:
-                found[line[-1]].append(path)
-        return found["D"] if len(found["A"]) == 1 else []
+            found[line[-1], *_place(path)].append(path)
+        return found
 
     @cached_property
     def _lines(self) -> dict[str, tuple[str, str]]:
@@ -105,9 +123,14 @@ class Commit:
         return lines
 
 
-def page_path(path: str) -> str:
-    """What `a.md`, `a.rst` and `a/index.md` share, so that a move between them is followed."""
-    return re.sub(r"(/_?index)?\.(md|markdown|mdx|rst|adoc)$", "", path)
+def _endings(path: str) -> list[str]:
+    """The longest first. `a.md`, `a.rst` and `a/index.md` share them."""
+    steps = re.sub(r"(/_?index)?\.(md|markdown|mdx|rst|adoc)$", "", path).split("/")
+    return ["/".join(steps[start:]) for start in range(len(steps))]
+
+
+def _place(path: str) -> tuple[str, str]:
+    return posixpath.dirname(path), posixpath.splitext(path)[1]
 
 
 def environment() -> dict[str, str]:

@@ -148,12 +148,16 @@ class Repository:
     def why_cut(self) -> str:
         """Why a file history ends early, and the fix."""
         if fetch.is_treeless(self.checkout.settings()):
-            return self.why_missing("is treeless (--filter=tree:0)", "its history")
+            return self._why_missing("is treeless (--filter=tree:0)", "its history")
         if self._logs and self._logs.failure:
             return str(self._logs.failure)
-        return self.why_missing("is shallow", "its history")
+        return self._why_missing("is shallow", "its history")
 
-    def why_missing(self, lack: str, wanted: str) -> str:
+    @property
+    def why_no_contents(self) -> str:
+        return self._why_missing("lacks older versions of its files", "them")
+
+    def _why_missing(self, lack: str, wanted: str) -> str:
         clone, service = f"the git clone {self.root} {lack}", ci.service()
         full_clone = service.full_clone if lack == "is shallow" else service.unfiltered_clone
         if self._fetch is None:

@@ -13,8 +13,7 @@ from unicodedata import normalize
 
 from msgspec import Struct
 
-from sitemapng.dates.edits.words import common_length
-from sitemapng.dates.history.git import Commit, FileChange, Git, GitError, page_path
+from sitemapng.dates.history.git import Commit, FileChange, Git, GitError
 
 
 class DatedCommit(NamedTuple):
@@ -156,14 +155,8 @@ def find_tracked(git: Git, names: set[str]) -> dict[str, str]:
 
 def _moved_from(path: str, commit: Commit) -> FileChange | None:
     """Contents are fetched only later, so a file that was moved and edited is known by its name."""
-    parts = page_path(path).split("/")[::-1]
-    by_likeness = defaultdict(list)
-    for other in commit.removed.get(parts[0], ()):
-        by_likeness[common_length(parts, page_path(other).split("/")[::-1])].append(other)
-    # Without a namesake, it has taken the place of the only file that left its folder.
-    folder, suffix = posixpath.dirname(path), posixpath.splitext(path)[1]
-    namesakes = by_likeness[max(by_likeness, default=0)] or commit.replaced(folder, suffix)
-    return commit.change_to(namesakes[0]) if len(namesakes) == 1 else None
+    old_path = commit.moved_from(path)
+    return commit.change_to(old_path) if old_path else None
 
 
 def _covering_folders(paths: Iterable[str]) -> list[str]:

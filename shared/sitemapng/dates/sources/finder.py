@@ -89,6 +89,7 @@ class SourceFinder:
                 own_path = self._search(home).original_of(notes.built_path)
             return _Reading(own_path)
         text.language = text.language or self._language
+        page.text = text if page.includes else None  # A worker keeps it for nothing.
         own_path = own_path or self._search(home).file_of(page.entry.filename or "", text)
         known = list(map(self._words, filter(None, (own_path, *filter(tracked, page.includes)))))
         borrowed = text.borrowed.difference(*known)
@@ -103,7 +104,7 @@ class SourceFinder:
             page.sources.append(Source(page.own_path, file, is_own=True))
         page.sources += [Source(p, file) for p in notes.named_sources if (file := tracked(p))]
         others = [path for path in (*page.includes, *found) if path not in notes.named_sources]
-        page.text = page.read_text() if others else None
+        page.text = (page.text or page.read_text()) if others else None
         own_text = (read_text(page.own_path or "") or "") if others else ""
         if page.text:
             page.text.borrowed = set(Counter(page.text.words) - Counter(words_of(own_text)))
