@@ -31,12 +31,15 @@ def inspect(html: bytes, url: str, headers: Headers = (), *, utf8: bool = False)
     A generator knows that it wrote `utf8`, which spares its build the import of the decoder.
     """
     headers = list(headers)
-    if html and not utf8:
-        from w3lib.encoding import html_to_unicode
-
-        content_type = next(iter(values_of(headers, "content-type")), None)
-        html = html_to_unicode(content_type, html)[1].encode(errors="replace")
+    if not utf8:
+        html = as_utf8(html, next(iter(values_of(headers, "content-type")), None))
     return PageFacts(html, url, headers)
+
+
+def as_utf8(html: bytes, content_type: str | None = None) -> bytes:
+    from w3lib.encoding import html_to_unicode
+
+    return html and html_to_unicode(content_type, html)[1].encode(errors="replace")
 
 
 class PageFacts:

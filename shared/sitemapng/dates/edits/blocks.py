@@ -14,8 +14,8 @@ _MARK = re.compile(r"````*+(?![^`\n]*`)|~~~+|<!--|-->|<(?P<end>/?)(?P<tag>[a-zA-
 _LONGEST_LINE = 1_000
 _WITHOUT_END_TAG = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta"}
 _WITHOUT_END_TAG |= {"param", "source", "track", "wbr"}
-_DEFINITION = re.compile(r"^[ \t>*+\d.-]*+\[[^][]*+\]:", re.M)
-# Such a block is sure to show something, so it matters where it stands.
+_DEFINITION = re.compile(r"^[ \t>*+\d.-]*+\[([^][]*+)\]:", re.M)
+_LABEL = re.compile(r"\[([^][]*+)\]")
 _SHOWS_TEXT = re.compile(r"\A[^<{]*?\w|>\w|^```", re.M)
 
 
@@ -24,16 +24,29 @@ def differing_blocks(old: str, new: str) -> tuple[str, str]:
     before, after = list(_blocks(old)), list(_blocks(new))
     in_old, in_new = Counter(before), Counter(after)
     shared = [block for block, count in in_old.items() if count == in_new[block]]
-    if any(map(_defines, (in_old.keys() | in_new).difference(shared))):
-        return old, new
-    replaced = (block for block in shared if _SHOWS_TEXT.search(block) and not _defines(block))
+    changed = (in_old.keys() | in_new).difference(shared)
+    labels = {_folded(label) for block in changed for label in _defined_in(block)}
+    replaced = (block for block in shared if _stands_alone(block, labels))
     words = {block: f"same{number} " for number, block in enumerate(replaced)}
     return _joined(before, words), _joined(after, words)
 
 
-def _defines(block: str) -> bool:
-    """A link or a footnote, which can change how any other block is shown."""
-    return "]:" in block and bool(_DEFINITION.search(block))
+def _stands_alone(block: str, changed_labels: set[str]) -> bool:
+    """Whether it shows something, and no other block has a say in that, nor it in theirs."""
+    used = _LABEL.findall(block) if changed_labels else ()
+    # A footnote can hold a changed link, and is shown only if something refers to it.
+    if any(label.startswith("^") or _folded(label) in changed_labels for label in used):
+        return False
+    return bool(_SHOWS_TEXT.search(block)) and not _defined_in(block)
+
+
+def _defined_in(block: str) -> list[str]:
+    """The labels of links and footnotes."""
+    return _DEFINITION.findall(block) if "]:" in block else []
+
+
+def _folded(label: str) -> str:
+    return "".join(label.casefold().split())
 
 
 def _joined(blocks: list[str], words: dict[str, str]) -> str:
@@ -50,7 +63,7 @@ def _blocks(text: str) -> Iterator[str]:
         for mark in _MARK.finditer(piece):
             _follow(mark, open_marks)
         if not open_marks:
-            yield "\n\n".join(pieces)
+            yield "\n\n".join(pieces).strip("\n")
             pieces.clear()
     yield "\n\n".join(pieces)
 

@@ -24,13 +24,14 @@ _FILING_KEY = re.compile(
     r"date|lastmod|modified|sitemap|^(tags|categor\w+|slug|aliases|url|status|draft|weight|hide)$"
 )
 _HEADING = re.compile(r"\n#[ \t]+(.*)")
-# All that may not be text. To take too much costs only a rendering.
+# All that may not be text. To take too much costs only a rendering. Each choice starts with a plain
+# character, which makes the search five times as fast.
 _MARKUP = re.compile(
     r"""<(script|style|nav|footer|template)\b.*?(?:</\1>|\Z) | <!--.*?(?:-->|\Z) | <[^<>]*>
     | \]\([^()]*\) | \]\[[^][]*\] | !\[[^][]*\](?:\([^()]*\)|\[[^][]*\])? | \{[^{}]*\}
-    | (?:```|~~~|!!!|\?\?\?)[^\n]* | https?://\S+
+    | ```[^\n]* | ~~~[^\n]* | !!![^\n]* | \?\?\?[^\n]* | https?://\S+
     # The definition of a link or a note, and reST's comments and directives.
-    | ^[ \t]*+(?:\*?\[[^][\n]*\]: | \.\.(?!\S)) [^\n]*+ (?:\n++[ \t][^\n]*+)*+""",
+    | \n[ \t]*+(?:\*?\[[^][\n]*\]: | \.\.(?!\S)) [^\n]*+ (?:\n++[ \t][^\n]*+)*+""",
     re.X | re.M | re.S,
 )
 # A parser numbers the items of a list and the footnotes by itself.
@@ -71,10 +72,10 @@ class Document(NamedTuple):
                 return True
         if old.strip("\n") == new.strip("\n"):
             return False
-        if self.path.lower().endswith(_MARKDOWN):
-            old, new = differing_blocks(old, new)
         if self.path.lower().endswith(DOCUMENT_SUFFIXES) and _have_other_letters(old, new):
             return True
+        if self.path.lower().endswith(_MARKDOWN):
+            old, new = differing_blocks(old, new)
         try:
             return _as_shown(self, old) != _as_shown(self, new)
         # An old version can be text on which its parser fails.
@@ -84,7 +85,11 @@ class Document(NamedTuple):
 
 def shown_words(text: str) -> list[bytes]:
     """Roughly the words that a page has if it shows this whole text."""
-    return words_of(_MARKUP.sub(" ", split_metadata(text)[1]))
+    return words_of(_without_markup(split_metadata(text)[1]))
+
+
+def _without_markup(text: str) -> str:
+    return _MARKUP.sub(" ", f"\n{text}")
 
 
 def _shown_metadata(source: str) -> tuple[dict[str, str], str]:
@@ -105,7 +110,7 @@ def _shown_metadata(source: str) -> tuple[dict[str, str], str]:
 
 def _have_other_letters(old: str, new: str) -> bool:
     """The cheap test. Markup can move or join letters, but it does not add or remove any."""
-    before, after = differing_parts(_MARKUP.sub(" ", old), _MARKUP.sub(" ", new))
+    before, after = differing_parts(_without_markup(old), _without_markup(new))
     if _letters(before) == _letters(after):
         return False
     return _letters(_NUMBERING.sub(" ", before)) != _letters(_NUMBERING.sub(" ", after))

@@ -30,6 +30,7 @@ _TAG = re.compile(r"<[^<>]*>")
 _PRE = re.compile(r"<pre\b.*?(?:</pre>|\Z)", re.S)
 _ID = re.compile(r'\sid="([\w.]+)"')
 _ANCHOR = re.compile(r'<a [^<>]*?href="([^"]*)"[^<>]*>(.{0,1000}?)</a>', re.S)
+_BETWEEN_LINKS = "sitemapngnextlink"
 _NOT_TEXT = re.compile(
     r"""<(?:(script|style)\b|(td|span)\ class=["']?linenos?\b).*?(?:</(?:\1|\2)>|\Z)""", re.S
 )
@@ -113,7 +114,10 @@ class PageText:
     def links_with(self, words: set[bytes]) -> list[str]:
         """The targets of the links whose text has one of the words."""
         links = _ANCHOR.findall(self._html) if words else ()
-        return [to for to, text in links if not words.isdisjoint(words_of(_text_of(text)))]
+        # One call for all of them is several times as fast.
+        texts = phrase(_text_of(f" {_BETWEEN_LINKS} ".join(text for _, text in links)))
+        pairs = zip(links, texts.split(_BETWEEN_LINKS.encode()), strict=False)
+        return [to for (to, _), text in pairs if not words.isdisjoint(text.split())]
 
     @cached_property
     def runs(self) -> set[Run]:

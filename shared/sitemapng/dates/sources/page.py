@@ -77,10 +77,10 @@ class Page:
         if article is None and is_html(path) and os.path.isfile(path):
             # Imported here because a generator's build needs no lxml.
             from sitemapng.pages.content import article_of
-            from sitemapng.pages.facts import inspect
+            from sitemapng.pages.facts import as_utf8
+            from sitemapng.pages.html import parse_html
 
-            html = read_html(path, "'exclude'")
-            tree = inspect(html, entry.url).tree
+            tree = parse_html(as_utf8(read_html(path, "'exclude'")))
             return PageText(article_of(tree), tree.get("lang"))
         return None if article is None else PageText(article, entry.lang)
 
