@@ -12,7 +12,7 @@ from importlib import import_module
 from pathlib import Path
 
 spent = []
-audit_events = 0
+noted_files = 0
 
 
 def timed(function):
@@ -27,16 +27,20 @@ def timed(function):
     return wrapper
 
 
-def seconds_for_an_audit_event():
+def seconds_for_an_open():
     start = time.thread_time()
-    for _ in range(20_000):
-        id(start)
-    return (time.thread_time() - start) / 20_000
+    for _ in range(2_000):
+        open(__file__, "rb", buffering=0).close()
+    return (time.thread_time() - start) / 2_000
 
 
-def count_audit_event(event, arguments):
-    global audit_events
-    audit_events += 1
+def counted(note):
+    def wrapper(*arguments):
+        global noted_files
+        noted_files += 1
+        note(*arguments)
+
+    return wrapper
 
 
 if sys.argv.pop(1) == "mkdocs":
@@ -56,20 +60,21 @@ else:
 for hook in hooks:
     setattr(owner, hook, timed(getattr(owner, hook)))
 
-# The thread that reads git's log, and what the watcher does for each file that is opened.
+# The thread that reads git's log.
 memory = import_module("sitemapng.dates.memory").DateMemory
 memory._read = timed(memory._read)
-watching = import_module("sitemapng.dates.sources.watching")
-watching._note = timed(watching._note)
-# Its hook is called for every other event too. That is too brief to time, so it is counted.
-unwatched = seconds_for_an_audit_event()
-watching._watch_open()
-for_an_event = seconds_for_an_audit_event() - unwatched
-sys.addaudithook(count_audit_event)
+# What the watcher does for each file that is opened is too brief to time, so it is counted.
+reading = import_module("sitemapng.dates.sources.reading")
+unwatched = seconds_for_an_open()
+reading.start_reading()
+for_a_file = seconds_for_an_open() - unwatched
+reading.stop_reading()
+reading._note = counted(reading._note)
+calibration = 2_000 * (2 * unwatched + for_a_file)
 try:
     main()
 finally:
-    ours = sum(spent) + audit_events * for_an_event
+    ours = sum(spent) + noted_files * for_a_file
     git = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    host = time.process_time() - ours - audit_events * for_an_event
+    host = time.process_time() - ours - calibration
     Path("spent").write_text(json.dumps({"ours": ours, "git": git, "host": host}))

@@ -108,18 +108,19 @@ class _Versions:
     def __init__(
         self, steps: list[tuple[Page, Source, Change]], present: dict[Repository, set[str]]
     ) -> None:
-        self._contents: dict[str | None, bytes] = {None: b""}
+        self._texts: dict[str | None, str | None] = {None: ""}
         for repository, blobs in _blobs(steps).items():
-            self._contents.update(repository.contents(blobs & present[repository]).items())
+            for blob, content in repository.contents(blobs & present[repository]).items():
+                self._texts[blob] = as_text(content)
         self._edit = lru_cache(256)(Edit)
 
     def evidence(self, page: Page, source: Source, change: Change) -> Evidence | None:
         """None if no reader of the page could see the change."""
         if not _needs_contents(page, source, change):
             return evidence_of(source.repository, source.file, change)
-        if not {change.old, change.new} <= self._contents.keys():
+        if not {change.old, change.new} <= self._texts.keys():
             return Evidence(source.file.dated(change), doubt=source.repository.why_no_contents)
-        old, new = as_text(self._contents[change.old]), as_text(self._contents[change.new])
+        old, new = self._texts[change.old], self._texts[change.new]
         if old is None or new is None or self._is_visible(old, new, page, source):
             return evidence_of(source.repository, source.file, change)
         return None

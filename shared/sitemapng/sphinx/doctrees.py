@@ -1,6 +1,6 @@
 """What a document shows, without Sphinx's writer, which runs only for those that changed."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from html import escape
 from typing import Any
 
@@ -13,7 +13,9 @@ _UNSHOWN = ("comment", "substitution_definition", "system_message", "autosummary
 
 def as_html(doctree: Any) -> str:
     """Its text, links, code and anchors, which is all that dates and the ledger look at."""
-    return "".join(_parts(doctree))
+    parts: list[str] = []
+    _write(doctree, parts.append)
+    return "".join(parts)
 
 
 def summarised_objects(doctree: Any) -> Iterator[str]:
@@ -22,24 +24,25 @@ def summarised_objects(doctree: Any) -> Iterator[str]:
             yield from (link["reftarget"] for link in table.findall(addnodes.pending_xref))
 
 
-def _parts(node: Any) -> Iterator[str]:
+def _write(node: Any, write: Callable[[str], object]) -> None:
     if isinstance(node, nodes.Text):
-        yield escape(node.astext())
+        write(escape(node.astext()))
     elif isinstance(node, nodes.raw):
-        yield node.astext() if "html" in node.get("format", "").split() else ""
+        write(node.astext() if "html" in node.get("format", "").split() else "")
     elif isinstance(node, nodes.image):
-        yield f'<img src="{escape(node["uri"])}" alt="{escape(node.get("alt", ""))}">'
+        write(f'<img src="{escape(node["uri"])}" alt="{escape(node.get("alt", ""))}">')
     elif isinstance(node, addnodes.toctree):
         for title, target in () if node["hidden"] else node["entries"]:
-            yield f'<p><a href="{escape(target)}">{escape(title or target)}</a></p>'
+            write(f'<p><a href="{escape(target)}">{escape(title or target)}</a></p>')
     elif node.tagname not in _UNSHOWN:
         link = node.get("refuri") or node.get("reftarget")
         tag = _tag_of(node, is_link=bool(link))
-        yield from (f'<i id="{escape(anchor)}"></i>' for anchor in node["ids"])
-        yield f'<a href="{escape(str(link))}">' if tag == "a" else f"<{tag}>"
+        for anchor in node["ids"]:
+            write(f'<i id="{escape(anchor)}"></i>')
+        write(f'<a href="{escape(str(link))}">' if tag == "a" else f"<{tag}>")
         for child in node.children:
-            yield from _parts(child)
-        yield f"</{tag}>"
+            _write(child, write)
+        write(f"</{tag}>")
 
 
 def _tag_of(node: Any, *, is_link: bool) -> str:

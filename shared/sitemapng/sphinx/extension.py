@@ -33,6 +33,7 @@ def _start(app: Sphinx) -> None:
         except SitemapError as error:
             _fail(app, error)
             return
+        app.connect("doctree-read", extension.note_doctree)
         app.connect("env-updated", extension.date_pages, _LAST)
         app.connect("html-page-context", extension.show_date, _LAST)
         app.connect("build-finished", extension.publish, _LAST)
@@ -56,6 +57,9 @@ class _Extension:
             explain=lambda line: log.verbose("sitemapng: %s", line),
         )
         self._dates: dict[str, str | None] = {}
+
+    def note_doctree(self, app: Sphinx, doctree: object) -> None:
+        self._site.note_doctree(app.env.docname, doctree)
 
     def date_pages(self, app: Sphinx, env: BuildEnvironment) -> list[str]:
         """Return the documents that show another date than they should, for Sphinx to write."""

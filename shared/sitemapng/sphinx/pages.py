@@ -7,6 +7,7 @@ after a clean one. The output folder does not: it keeps the files of deleted doc
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from sphinx.builders.html import StandaloneHTMLBuilder
 
@@ -25,6 +26,14 @@ class SphinxSite:
     def __init__(self, builder: StandaloneHTMLBuilder, build: Build) -> None:
         self._builder, self._build = builder, build
         self._articles: dict[str, str] = {}
+        self._just_read: dict[str, Any] = {}
+
+    def note_doctree(self, name: str, doctree: Any) -> None:
+        """To load a saved one is slow. Another process, or an earlier build, leaves no choice."""
+        self._just_read[name] = doctree
+
+    def _doctree(self, name: str) -> Any:
+        return self._just_read.get(name) or self._builder.env.get_doctree(name)
 
     def file_of(self, name: str) -> str:
         path = Path(self._builder.get_outfilename(name))
@@ -44,6 +53,9 @@ class SphinxSite:
             sources = (path.with_suffix(".po") if path.suffix == ".mo" else path for path in paths)
             self._build.add_page(name, env.doc2path(name), sources)
         self._build.finish_pages()
+        # Sphinx is about to change them for writing.
+        self._articles |= {name: as_html(doctree) for name, doctree in self._just_read.items()}
+        self._just_read.clear()
 
     def _summarised(self, name: str) -> set[str]:
         """The documents of the objects in its autosummary tables. Only they note the modules."""
@@ -51,7 +63,7 @@ class SphinxSite:
         if "sphinx.ext.autosummary" not in self._builder.config.extensions:
             return set()
         objects = env.domaindata["py"]["objects"]
-        targets = summarised_objects(env.get_doctree(name))
+        targets = summarised_objects(self._doctree(name))
         return {objects[target].docname for target in targets if target in objects}
 
     def entries(self, folder: BuiltFolder) -> Iterator[Entry]:
@@ -99,7 +111,7 @@ class SphinxSite:
 
     def _article(self, name: str) -> str:
         if name not in self._articles:
-            self._articles[name] = as_html(self._builder.env.get_doctree(name))
+            self._articles[name] = as_html(self._doctree(name))
         return self._articles[name]
 
     def _copied_files(self) -> Iterator[tuple[str, Path]]:

@@ -17,7 +17,9 @@ _FIRST, _LAST = 10_000, -10_000
 # Of their blocks, only those of mkdocstrings read files.
 _API_MARK = ":::"
 # Its Python handler shows the same objects and docstrings without these, and is faster.
-_NO_EXTRAS = dict.fromkeys(("show_source", "show_signature", "separate_signature", "summary"), False)
+_NO_EXTRAS = dict.fromkeys(
+    ("show_source", "show_signature", "separate_signature", "summary"), False
+)
 
 
 class BlocksOnly(Extension):  # type: ignore[misc]
