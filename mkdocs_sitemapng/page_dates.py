@@ -36,7 +36,8 @@ class PageDates:
 
     def own_metadata(self, page: Page) -> Mapping[str, Any]:
         """A date that was given to the page must not pass as one that it states."""
-        metadata = dict(page.meta)
+        # The variables of `show_dates` are most of it, and say nothing.
+        metadata = {key: value for key, value in page.meta.items() if str(key)[:4] != "git_"}
         if id(page) in self._own:
             metadata["lastmod"] = self._own[id(page)]
         # Other plugins put git's date or the build's there too.

@@ -50,7 +50,7 @@ class Dating:
         self._clock = memory.first_clock(clock)
         self._built = [str(folder) for folder in (sites.built, *sites.scanned) if folder]
         self._named_sources = NamedSources(config, sites.main.base, problems)
-        self._has_sources = False
+        self._has_sources, self._shows_dates = False, bool(config.shown)
         self._listings, self._messages = Listings(), Messages()
 
     def note(self, batch: Batch) -> None:
@@ -90,7 +90,7 @@ class Dating:
         for group in grouped(((each, len(each[1])) for each in partitions), _PAGES_AT_ONCE):
             if self._has_sources:
                 # Of a page whose date is pinned, git may have to explain a change or its creation.
-                is_for_all = ledger or self._config.shown
+                is_for_all = ledger or self._shows_dates
                 entries = (entry for _, some in group for entry in some)
                 edits.read(
                     (each for each in entries if is_for_all or not is_pinned(each)), self._clock
@@ -114,7 +114,7 @@ class Dating:
             self._messages.count(entry, page.evidence, by_ledger=by_ledger)
         if not by_ledger:
             give_date(entry, page, self._clock)
-        if self._config.shown:
+        if self._shows_dates:
             self._note_versions(entry, page)
         page.notes.article = None
 

@@ -65,6 +65,7 @@ class BuiltFolder:
         self._is_built = is_built
         self.nav_file: str | None = None
         self.config = context.config
+        self._shows_dates = bool(self.config.shown)
         self.problems = context.problems
         self.url = context.base.url
         self._context = context
@@ -126,7 +127,7 @@ class BuiltFolder:
         notes.stated, notes.source_path, notes.shows = stated, storable(source_path), tuple(shows)
         notes.includes = tuple(filter(None, map(storable, includes)))
         notes.is_commonmark = commonmark
-        if self.config.shown:
+        if self._shows_dates:
             self._note_creation(entry, [created])
         return replace(entry, **fields) if fields else entry
 
@@ -229,7 +230,7 @@ class BuiltFolder:
         notes = DateNotes.on(entry)
         if stated and not is_pinned(entry):
             entry.lastmod = notes.stated = max(stated, entry.lastmod or "")
-        if self.config.shown:
+        if self._shows_dates:
             self._note_creation(entry, dates_in(metadata, CREATED_KEYS))
             ShownNotes.on(entry).locale = str(metadata.get("locale") or "") or None
         wishes = apply_metadata(entry, metadata, self.problems, flags)

@@ -16,7 +16,7 @@ _WITHOUT_END_TAG = {"area", "base", "br", "col", "embed", "hr", "img", "input", 
 _WITHOUT_END_TAG |= {"param", "source", "track", "wbr"}
 _DEFINITION = re.compile(r"^[ \t>*+\d.-]*+\[([^][]*+)\]:", re.M)
 _LABEL = re.compile(r"\[([^][]*+)\]")
-_SHOWS_TEXT = re.compile(r"\A[^<{]*?\w|>\w|^```", re.M)
+_SHOWS_TEXT = re.compile(r"\A[^<{!]*?\w|>\w|^```", re.M)
 
 
 def differing_blocks(old: str, new: str) -> tuple[str, str]:
@@ -32,7 +32,7 @@ def differing_blocks(old: str, new: str) -> tuple[str, str]:
 
 
 def _stands_alone(block: str, changed_labels: set[str]) -> bool:
-    """Whether it shows something, and no other block has a say in that, nor it in theirs."""
+    """Whether it shows text, and no other block has a say in that, nor it in theirs."""
     used = _LABEL.findall(block) if changed_labels else ()
     # A footnote can hold a changed link, and is shown only if something refers to it.
     if any(label.startswith("^") or _folded(label) in changed_labels for label in used):

@@ -18,7 +18,6 @@ LINK = re.compile(r"!\[[^][]*\]\([^()]*\)|\]\([^()\s]*\)|\]\[[^][]*\]|<https?://
 
 Run = tuple[bytes, ...]
 
-_IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
 _MOST_REPLACEMENTS = 30
 _ALL_ASCII = bytes(range(128))
 _ASCII = bytes(
@@ -41,7 +40,7 @@ class _Spacing(dict[int, str]):
 
     def __missing__(self, code: int) -> str:
         kind = category(character := chr(code))[0]
-        is_word = code > 127 and (kind == "S" or _IS_UNSPACED(character))
+        is_word = code > 127 and (kind == "S" or re.match(f"[{_UNSPACED}]", character))
         self[code] = " " if kind in "PZC" else f" {character} " if is_word else character.lower()
         return self[code]
 
