@@ -8,7 +8,16 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect
 
-from admin_browser import add, button, config_in, visit
+from admin_browser import (
+    add,
+    button,
+    config_in,
+    discard_dialog,
+    expect_error,
+    save_dialog,
+    save_settings,
+    visit,
+)
 from admin_client import SITE
 from support import BASE, sitemapng, urls, write_files
 
@@ -19,35 +28,6 @@ SECTIONS = '[sections]\n# The diary.\nblog = ["blog/"]  # first\n2024 = ["2024/"
 
 def pages(count):
     return {"news.csv": "url\n" + "".join(f"/p/{n:03}\n" for n in range(count))}
-
-
-@pytest.fixture
-def show(admin, tmp_path):
-    """Open a view of a config, and return its file."""
-
-    def show(view, config):
-        (file := tmp_path / "sitemapng.toml").write_text(config)
-        admin.start()
-        visit(admin, view)
-        return file
-
-    return show
-
-
-def save_settings(admin):
-    with admin.expect_response("**/api/settings"):
-        button(admin, "Save settings").click()
-    expect(admin.get_by_text("Unsaved changes")).to_be_hidden()
-
-
-def save_dialog(admin):
-    button(admin, "Save").click()
-    expect(admin.get_by_role("dialog")).to_be_hidden()
-
-
-def expect_error(field, words):
-    expect(field).to_have_attribute("aria-invalid", "true")
-    expect(field).to_have_accessible_description(re.compile(words))
 
 
 def test_a_list_item_keeps_its_comments_through_any_typing(admin, show):
@@ -77,8 +57,9 @@ def test_an_item_keeps_its_comments_when_the_file_changed_meanwhile(admin, show)
     admin.get_by_label("Exclude").first.fill("/private/\n/tmp/")
     file.write_text(SITE + EXCLUDE.replace("[\n", '[\n  "/other/",  # theirs\n'))
     button(admin, "Save settings").click()
-    expect(admin.get_by_text("was changed elsewhere")).to_be_visible()
-    save_settings(admin)
+    expect(admin.get_by_text("Exclude now has /other/")).to_be_visible()
+    button(admin, "Overwrite").click()
+    expect(admin.get_by_text("Settings saved.")).to_be_visible()
     assert file.read_text() == SITE + EXCLUDE.replace("internal", "private")
 
 
@@ -155,7 +136,7 @@ def test_what_would_fail_later_is_refused_beside_its_field(admin, show):
     for what, fields, words in cases:
         add(admin, what, **fields)
         expect_error(admin.get_by_role("dialog").get_by_label([*fields][-1], exact=True), words)
-        button(admin, "Cancel").click()
+        discard_dialog(admin)
     assert file.read_text() == config
 
 
@@ -171,7 +152,7 @@ def test_a_query_is_shown_as_it_is_and_keeps_its_lines(admin, show):
     assert file.read_text() == config.replace("page", "post")
 
 
-def test_escape_asks_before_it_discards_a_filled_form(admin, show):
+def test_escape_and_cancel_ask_before_they_discard_a_filled_form(admin, show):
     file = show("Plugins", SITE)
     button(admin, "Add list provider").click()
     admin.get_by_label("Path").fill("news.csv")
@@ -181,6 +162,8 @@ def test_escape_asks_before_it_discards_a_filled_form(admin, show):
         admin.keyboard.press("Escape")
         expect(admin.get_by_label("Path")).to_be_focused()
     expect(admin.get_by_label("Path")).to_have_value("news.csv")
+    button(admin, "Cancel").click()
+    button(admin, "Keep editing").click()
     button(admin, "Close").click()
     button(admin, "Discard").click()
     expect(admin.get_by_role("dialog")).to_have_count(0)

@@ -50,7 +50,7 @@ export function tiles(counts) {
 }
 
 // A modal dialog. Closing it gives the focus back to where it was.
-// Escape and the × ask first if `isFilled` says that something would be lost.
+// Escape, the × and its `dismiss` ask first if `isFilled` says that something would be lost.
 export function openDialog(title, content, isFilled = () => false) {
   const id = newId();
   function dismiss(event) {
@@ -72,6 +72,7 @@ export function openDialog(title, content, isFilled = () => false) {
     h("header", {}, h("h2", { id }, title), close),
     content,
   );
+  dialog.dismiss = dismiss;
   document.body.append(dialog);
   dialog.showModal();
   dialog.querySelector("input, select, textarea, pre, footer button")?.focus();

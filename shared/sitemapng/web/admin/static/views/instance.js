@@ -29,19 +29,15 @@ export function editInstance(kind, instance) {
     { required: true, label: "Name" },
   );
   const hadWriters = state.config.writers.length > 0;
-  let version = state.config.version;
+  const inConfig = () =>
+    state.config[kind].find(({ name }) => name === instance.name)?.options ?? {};
 
-  async function save() {
+  async function save(version) {
     const all = Object.fromEntries(options.map((option) => [option.name, option.read()]));
     const body = create
       ? { kind, create, name: name.read() ?? "", changes: { type: instance.type, ...all } }
       : { kind, name: instance.name, changes: changesOf(fields) };
-    try {
-      await change("instance", body, version);
-    } catch (error) {
-      if (error.status === 409) version = state.config.version;
-      throw error;
-    }
+    await change("instance", body, version);
     dialog.close();
     const saved = name.read();
     document.querySelector(`[aria-label="${CSS.escape(`Edit ${noun} ${saved}`)}"]`)?.focus();
@@ -74,13 +70,13 @@ export function editInstance(kind, instance) {
   const footer = h(
     "footer",
     {},
-    button("Cancel", () => dialog.close()),
+    button("Cancel", (click) => dialog.dismiss(click)),
     h("button.primary", { type: "submit" }, instance.name ? "Save" : `Add ${noun}`),
   );
   const title = instance.name ? `Edit ${instance.name}` : `New ${instance.type} ${noun}`;
   const fields = [name, ...options];
   const isFilled = () => fields.some((f) => f.isChanged());
-  const dialog = openDialog(title, form(fields, save, body, footer), isFilled);
+  const dialog = openDialog(title, form(fields, inConfig, save, body, footer), isFilled);
   dialog.querySelector("input:focus")?.select();
 }
 

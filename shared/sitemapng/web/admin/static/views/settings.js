@@ -38,18 +38,12 @@ export function settingsView() {
   const holder = h("div");
   const status = h("span.muted", { role: "status" });
   let fields = [];
-  let version;
   let shown;
   const isChanged = () => fields.some((field) => field.isChanged());
 
-  async function save() {
+  async function save(version) {
     const inField = document.activeElement.labels?.[0]?.textContent;
-    try {
-      await change("settings", { changes: changesOf(fields) }, version);
-    } catch (error) {
-      if (error.status === 409) version = state.config.version;
-      throw error;
-    }
+    await change("settings", { changes: changesOf(fields) }, version);
     build();
     const label = [...holder.querySelectorAll("label")].find((l) => l.textContent === inField);
     (label?.control ?? holder.querySelector("[type=submit]")).focus({ preventScroll: true });
@@ -62,7 +56,6 @@ export function settingsView() {
   }
 
   function build() {
-    version = state.config.version;
     shown = JSON.stringify(state.config.settings);
     fields = fieldsOf(withExamples(state.catalog.settings), state.config.settings);
     const buttons = h(
@@ -72,7 +65,8 @@ export function settingsView() {
       button("Discard", discard),
       h("button.primary", { type: "submit" }, "Save settings"),
     );
-    fill(holder, form(fields, save, h("div.stack", {}, groups(fields)), buttons));
+    const saved = () => state.config.settings;
+    fill(holder, form(fields, saved, save, h("div.stack", {}, groups(fields)), buttons));
     fill(status);
   }
 
@@ -86,11 +80,7 @@ export function settingsView() {
       holder,
     ),
     update() {
-      // A change to a plugin or a switch is no conflict with what is typed here.
-      if (state.config.editable && shown === JSON.stringify(state.config.settings)) {
-        version = state.config.version;
-      }
-      if (version !== state.config.version && !isChanged()) build();
+      if (shown !== JSON.stringify(state.config.settings) && !isChanged()) build();
     },
   };
 }
