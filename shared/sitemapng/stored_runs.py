@@ -1,8 +1,9 @@
 """A dump in two steps: `run` stores the entries, and `export` publishes them later."""
 
 import os
+import time
 from collections.abc import Iterable
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import UTC, datetime
 from hashlib import file_digest, sha256
 from pathlib import Path
@@ -16,9 +17,10 @@ from sitemapng.contracts import Batches
 from sitemapng.model.problems import Problems, SitemapError
 from sitemapng.model.spellings import identity, page_of
 from sitemapng.model.system_errors import system_errors_explained
-from sitemapng.net.robots import read_robots
+from sitemapng.net.robots import ROBOTS_NAME, read_robots
 from sitemapng.pipeline import Pipeline
 from sitemapng.plugins import configured
+from sitemapng.publish.export import Export
 from sitemapng.publish.guards import is_empty_by_accident
 from sitemapng.publish.lock import turn
 from sitemapng.services.rules import read_rule_files
@@ -73,6 +75,7 @@ def run_and_store(
             raise SitemapError(f"there is no URL to list: {run.summary()}")
         facts = {
             "collected": collected,
+            "exported": json.encode(_exported_times(config) if replay else []),
             "options": options_digest(config),
             "sources": _sources_digest(config),
             "shape": _shape_digest(config),
@@ -153,6 +156,37 @@ def stored_run(pipeline: Pipeline) -> Run:
     return store.load_run(config)
 
 
+def export_stored(pipeline: Pipeline) -> Export:
+    """Publish the stored entries, and record the times of the files that hold them."""
+    config = pipeline.config
+    with pipeline.turn(), stored_run(pipeline) as entries:
+        export = pipeline.export(entries)
+        # The files are published by now, so a read-only store is no reason to fail.
+        with suppress(SitemapError, OSError):
+            times = _exported_times(config)
+            for plan in export.folders:
+                for name in (*plan.written, *plan.unchanged):
+                    times.add((plan.folder / name).stat().st_mtime_ns)
+            with store.open_store(config, writable=True) as database, database:
+                store.set_fact(database, "exported", json.encode(times))
+    return export
+
+
+def newer_files(config: Config, planned: Export) -> list[Path]:
+    """What an export would replace or remove, though it was published after the entries' run."""
+    collected = datetime.fromisoformat(collected_at(config)).timestamp()
+    exported, newer = _exported_times(config), []
+    for plan in planned.folders:
+        for name in (*plan.written, *plan.removed):
+            # An export changes only its own lines in robots.txt.
+            if name != ROBOTS_NAME and (path := plan.folder / name).exists():
+                found = path.stat()
+                # A time in the future comes from a wrong clock, and no run could overtake it.
+                if collected < found.st_mtime <= time.time() and found.st_mtime_ns not in exported:
+                    newer.append(path)
+    return newer
+
+
 def stored_problems(config: Config) -> Problems:
     return Problems.from_json(store.facts(config)["problems"])
 
@@ -170,6 +204,10 @@ def can_replay(config: Config) -> bool:
 def options_digest(config: Config) -> str:
     """Of all options that decide what the entries are."""
     return _digest(_sources_digest(config), _shape_digest(config), config.output, config.ledger)
+
+
+def _exported_times(config: Config) -> set[int]:
+    return json.decode(store.facts(config).get("exported", b"[]"), type=set[int])
 
 
 def _with_paths(providers: Instances) -> Instances:

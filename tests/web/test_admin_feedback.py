@@ -101,3 +101,13 @@ def test_the_exported_report_is_that_of_a_dump_and_needs_its_key(site, tmp_path)
     sitemapng("dump", cwd=tmp_path)
     assert b"row 1: " in exported and exported == (tmp_path / "why.html").read_bytes()
     assert site.client.get("/report?key=guess").status_code == 401
+
+
+def test_only_files_from_other_entries_count_as_newer(site, tmp_path):
+    for command in ("run", "export"):
+        sitemapng(command, cwd=tmp_path)
+    site.switch("b", "enabled", False)
+    assert site.do("preview")["result"]["newer"] == []
+    sitemapng("dump", cwd=write_files(tmp_path, {"pages.jsonl": '{"url": "/c"}'}))
+    assert site.do("preview")["result"]["newer"] == ["public/sitemap.xml"]
+    site.change("start", 409, task="export", anyway=True)

@@ -14,6 +14,7 @@ from admin_browser import (
     config_in,
     discard_dialog,
     expect_error,
+    export_files,
     save_dialog,
     save_settings,
     visit,
@@ -191,7 +192,13 @@ def test_an_export_does_not_overwrite_a_dump_made_since_its_preview(admin, show,
     expect(admin.get_by_text("Preview again")).to_be_visible()
     assert len(urls(tmp_path / "public/sitemap.xml")) == 5
     button(admin, "Preview changes").click()
-    expect(admin.get_by_text("3 removed")).to_be_visible()
+    expect(admin.get_by_text("The published files are newer")).to_be_visible()
+    expect(button(admin, "Export files")).to_be_disabled()
+    button(admin, "Run again").click()
+    admin.get_by_role("switch", name="List /p/004").uncheck()
+    expect(admin.get_by_text("Switched off")).to_be_visible()
+    export_files(admin)
+    assert len(urls(tmp_path / "public/sitemap.xml")) == 4
 
 
 def test_a_sitemap_shrinks_only_by_export_anyway_and_only_once(admin, show, tmp_path):
@@ -208,6 +215,7 @@ def test_a_sitemap_shrinks_only_by_export_anyway_and_only_once(admin, show, tmp_
     assert file.read_text() == SITE + NEWS
 
     sitemapng("dump", cwd=write_files(tmp_path, pages(294)))
+    sitemapng("run", cwd=write_files(tmp_path, pages(3)))
     button(admin, "Preview changes").click()
     expect(button(admin, "Export anyway")).to_be_visible()
 

@@ -173,15 +173,13 @@ def run(config_path: Path | None, sources: tuple[str, ...], **overrides: Any) ->
 @_report_option
 def export(folder: str | None, config_path: Path | None, **overrides: Any) -> None:
     """Write the sitemaps from the entries that `run` stored."""
-    from sitemapng.stored_runs import as_stored, stored_project, stored_run
+    from sitemapng.stored_runs import as_stored, export_stored, stored_project
 
     overrides["output"] = folder and Path(folder).absolute()
     config = _own_config(config_path, overrides)
     config = _with_site_of(as_stored(config), stored_project(config))
     with reporting() as (problems, progress):
-        pipeline = Pipeline(config, problems=problems, progress=progress)
-        with pipeline.turn(), stored_run(pipeline) as stored:
-            result = pipeline.export(stored)
+        result = export_stored(Pipeline(config, problems=problems, progress=progress))
     _summarise(result)
 
 

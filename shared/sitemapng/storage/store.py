@@ -89,6 +89,10 @@ def facts(config: Config) -> dict[str, Any]:
         return read_facts(database)
 
 
+def set_fact(database: sqlite3.Connection, name: str, value: object) -> None:
+    database.execute("replace into facts values (?, ?)", (name, value))
+
+
 @contextmanager
 def open_store(config: Config, *, writable: bool = False) -> Iterator[sqlite3.Connection]:
     path = store_path(config)

@@ -158,6 +158,8 @@ class Api:
         with self._changing:
             snapshot = read_for_edit(self._path, start.version)
             preview = self._preview(snapshot) if start.task == "export" else {}
+            if preview.get("newer"):
+                raise Conflict("The published files are newer than the entries. Run again first.")
             if preview.get("exceeds") and not start.anyway:
                 raise Conflict("Too many URLs would go. If you mean that, choose Export anyway.")
             self._jobs.start(start.task, snapshot, self._passwords(snapshot), preview)

@@ -19,7 +19,7 @@ from sitemapng.sitemaps.discovery import open_source
 from sitemapng.sitemaps.walk import Visit, Walk
 from sitemapng.storage.run import Run
 from sitemapng.storage.store import open_store, read_facts
-from sitemapng.stored_runs import can_replay, is_current, run_and_store, stored_run
+from sitemapng.stored_runs import can_replay, export_stored, is_current, newer_files, run_and_store, stored_run
 
 Result = dict[str, Any]
 Task = Callable[[Config, Problems, Progress], Result]
@@ -42,6 +42,7 @@ def preview(config: Config, problems: Problems, progress: Progress) -> Result:
             for name in (*plan.written, *plan.unchanged, *plan.removed)
         )
         stamps = {str(path): _stamp(path) for path in paths}
+        newer = [_shown(path, config) for path in newer_files(pipeline.config, planned)]
         # Its own problems, since the writers have reported theirs already.
         again = Pipeline(config, progress=progress)
         changes = [_changes(again, writer, entries, progress) for writer in again.plan.writers]
@@ -51,6 +52,7 @@ def preview(config: Config, problems: Problems, progress: Progress) -> Result:
         "stored": stored,
         "stamps": stamps,
         "exceeds": exceeds,
+        "newer": newer,
         "changes": list(filter(None, changes)),
     }
 
@@ -66,8 +68,7 @@ def export(config: Config, problems: Problems, progress: Progress, *, agreed: Re
                 "the published files changed since the preview, so nothing was written. "
                 "Preview again."
             )
-        with stored_run(pipeline) as entries:
-            published = pipeline.export(entries)
+        published = export_stored(pipeline)
     progress("check", 0)
     sites = (pipeline.sites.of_writer(writer.common) for writer in pipeline.plan.writers)
     roots = {site.root: site.base.url for site in sites if site.root}

@@ -48,7 +48,7 @@ export function exportView() {
       const blocked = isBusy() || steps.length > 0 || Boolean(state.config.fault);
       const ready = !blocked && current && last.task === "preview" && last.status === "done";
       preview.ariaDisabled = String(blocked);
-      const allowed = ready && !last.result.exceeds;
+      const allowed = ready && !last.result.exceeds && !last.result.newer.length;
       publish.ariaDisabled = String(!allowed);
       preview.classList.toggle("primary", !ready);
       publish.classList.toggle("primary", allowed);
@@ -87,7 +87,8 @@ function outcomeOf(steps, busy, job, hasEntries, isStale) {
   return !job && empty("No preview yet", h("p.muted", {}, "A preview publishes nothing.", runs));
 }
 
-function previewOf({ summary, folders, changes, report, exceeds }, isStale) {
+function previewOf({ summary, folders, changes, report, exceeds, newer }, isStale) {
+  if (newer.length) return newerNotice(newer);
   const count = folders.reduce(
     (sum, f) => sum + f.written.length + f.removed.length,
     report?.changed ? 1 : 0,
@@ -115,6 +116,20 @@ function previewOf({ summary, folders, changes, report, exceeds }, isStale) {
     ),
     report && reportCard(report, "write", String),
   ];
+}
+
+function newerNotice([first, ...others]) {
+  function runAgain(click) {
+    location.hash = "run";
+    start("run", click);
+  }
+  const verb = others.length ? `and ${plural(others.length, "other file")} were` : "was";
+  return notice(
+    "warn",
+    "The published files are newer than these entries",
+    `${first} ${verb} written after the last run. Start a new run, so that nothing is lost.`,
+    button("Run again", runAgain),
+  );
 }
 
 function changesCard({ sitemap, is_new: isNew, error, ...kinds }) {
