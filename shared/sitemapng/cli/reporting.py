@@ -19,6 +19,7 @@ _STAGES = {
     "collect": "Collecting",
     "settle": "Settling",
     "write": "Writing",
+    "publish": "Publishing",
     "wait": "Waiting for another dump",
 }
 _QUIET_SECONDS = 0.5

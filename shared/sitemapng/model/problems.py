@@ -71,6 +71,10 @@ class Problems:
     def count(self, level: Level) -> int:
         return sum(count for (_, own), count in self._counts.items() if own == level)
 
+    @property
+    def counts(self) -> dict[Level, int]:
+        return {"warning": self.count("warning"), "info": self.count("info")}
+
     def to_json(self) -> bytes:
         return json.encode((self._kept, list(self._counts.items())))
 

@@ -124,6 +124,7 @@ class Exporter:
             folders = publication.prepare()
             changed = report and report.name in publication.files(report.parent).prepare().written
             if not dry_run:
+                self._progress("publish", 0)
                 publication.commit()
             return Export(run.summary(), folders, publication.sitemaps, bool(changed))
 

@@ -103,9 +103,10 @@ class Api:
                     entries = entry_table.overview(config) | {"enough_to_export": enough}
                     entries["collected"] = collected_at(config)
                     scrub = self._passwords(snapshot).scrub
+                    entries["counts"] = (problems := stored_problems(config)).counts
                     entries["problems"] = [
                         {"level": problem.level, "text": scrub(str(problem))}
-                        for problem in stored_problems(config)
+                        for problem in problems
                     ]
                 except SitemapError as error:
                     entries = {"error": str(error)}

@@ -46,6 +46,8 @@ class JobStatus(Struct, kw_only=True):
     seconds: float = 0
     error: str | None = None
     problems: list[dict[str, str]] = []
+    # By level. `problems` has only the first of each kind.
+    counts: dict[str, int] = {}
     result: dict[str, Any] | None = None
 
 
@@ -56,6 +58,9 @@ class Job:
         self._passwords = passwords
         self._started = time.monotonic()
         self._lock = threading.Lock()
+        # Not while it puts files in place: nobody could tell what was published.
+        self._may_end = threading.Event()
+        self._may_end.set()
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", f"{__package__}.worker"],
             stdin=subprocess.PIPE,
@@ -81,11 +86,11 @@ class Job:
             if not self.is_working:
                 return
             self._report.status = "cancelling"
-        self._end(gently=True)
-        self._listener.join(_GRACE_SECONDS)
-        if self._listener.is_alive():
-            self._end(gently=False)
-            self._listener.join(_GRACE_SECONDS)
+        for gently in (True, False):
+            self._may_end.wait()
+            if self._listener.is_alive():
+                self._end(gently=gently)
+                self._listener.join(_GRACE_SECONDS)
 
     def _end(self, *, gently: bool) -> None:
         if sys.platform == "win32":
@@ -103,13 +108,19 @@ class Job:
             orders.write(json.encode(order) + b"\n")
             orders.flush()
             for line in news:
-                if "stage" not in (message := json.decode(line)):
-                    outcome = message
+                message = json.decode(line)
+                outcome = message.get("outcome", outcome)
+                if "stage" not in message:
                     break
                 self._note_progress(message["stage"], message["done"])
+        self._may_end.set()
         self._finish(outcome)
 
     def _note_progress(self, stage: str, done: int) -> None:
+        if stage == "publish":
+            self._may_end.clear()
+        else:
+            self._may_end.set()
         with self._lock:
             self._report.stage, self._report.done = stage, done
             if stage == "collect":
@@ -122,6 +133,7 @@ class Job:
             report.problems = [
                 {"level": level, "text": scrub(text)} for level, text in outcome.get("problems", ())
             ]
+            report.counts = outcome.get("counts", {})
             if "result" in outcome:
                 report.result, report.status = outcome["result"], "done"
             elif report.status == "cancelling":

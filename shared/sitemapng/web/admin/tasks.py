@@ -19,7 +19,14 @@ from sitemapng.sitemaps.discovery import open_source
 from sitemapng.sitemaps.walk import Visit, Walk
 from sitemapng.storage.run import Run
 from sitemapng.storage.store import open_store, read_facts
-from sitemapng.stored_runs import can_replay, export_stored, is_current, newer_files, run_and_store, stored_run
+from sitemapng.stored_runs import (
+    can_replay,
+    export_stored,
+    is_current,
+    newer_files,
+    run_and_store,
+    stored_run,
+)
 
 Result = dict[str, Any]
 Task = Callable[[Config, Problems, Progress], Result]
@@ -57,8 +64,15 @@ def preview(config: Config, problems: Problems, progress: Progress) -> Result:
     }
 
 
-def export(config: Config, problems: Problems, progress: Progress, *, agreed: Result) -> Result:
-    """Publish what the preview `agreed` showed."""
+def export(
+    config: Config,
+    problems: Problems,
+    progress: Progress,
+    *,
+    agreed: Result,
+    on_published: Callable[[Result], None],
+) -> Result:
+    """Publish what the preview `agreed` showed, and then check it."""
     allowed = _unguarded(config) if agreed["exceeds"] else config
     pipeline = Pipeline(allowed, problems=problems, progress=progress)
     progress("load", 0)
@@ -69,13 +83,11 @@ def export(config: Config, problems: Problems, progress: Progress, *, agreed: Re
                 "Preview again."
             )
         published = export_stored(pipeline)
-    progress("check", 0)
+    on_published(result := _files(published, pipeline.config.report, config))
     sites = (pipeline.sites.of_writer(writer.common) for writer in pipeline.plan.writers)
     roots = {site.root: site.base.url for site in sites if site.root}
     checks = [_check(root, base_url, config) for root, base_url in roots.items()]
-    return _files(published, pipeline.config.report, config) | {
-        "checks": checks if published.sitemaps else []
-    }
+    return result | {"checks": checks if published.sitemaps else []}
 
 
 def _plan(

@@ -32,23 +32,39 @@ def main() -> None:
         news.write(json.encode(message, enc_hook=str) + b"\n")
         news.flush()
 
+    def progress(stage: str, done: int) -> None:
+        if stage == "publish":
+            _stop_listening()
+        send(stage=stage, done=done)
+
+    def on_published(result: tasks.Result) -> None:
+        """This is the outcome if the task gets no further."""
+        send(stage="publish", done=0, outcome=_report_of(problems) | {"result": result})
+        signal.signal(signal.SIGTERM, _interrupt)
+        progress("check", 0)
+
     problems = Problems()
     outcome: dict[str, Any] = {}
     try:
         config = parse_config(parse_toml(order.config), order.folder)
-        export = partial(tasks.export, agreed=order.preview)
         by_name: dict[str, tasks.Task] = {
             "run": tasks.run,
             "preview": tasks.preview,
-            "export": export,
+            "export": partial(tasks.export, agreed=order.preview, on_published=on_published),
         }
-        task = by_name[order.task]
         with system_errors_explained():
-            outcome["result"] = task(config, problems, lambda at, done: send(stage=at, done=done))
+            outcome["result"] = by_name[order.task](config, problems, progress)
     except SitemapError as error:
         outcome["error"] = _encodable(error)
     _stop_listening()
-    send(problems=[(problem.level, _encodable(problem)) for problem in problems], **outcome)
+    send(outcome=_report_of(problems) | outcome)
+
+
+def _report_of(problems: Problems) -> dict[str, Any]:
+    return {
+        "problems": [(problem.level, _encodable(problem)) for problem in problems],
+        "counts": problems.counts,
+    }
 
 
 def _interrupt(*_: object) -> None:

@@ -14,6 +14,7 @@ const STAGES = {
   store: "Storing entries",
   load: "Reading the stored entries",
   write: "Writing files",
+  publish: "Putting the files in place",
   compare: "Comparing with the published files",
   check: "Checking the files",
 };
@@ -76,13 +77,11 @@ function endingOf(job) {
   return [
     job.status === "failed" && notice("bad", `The ${job.task} failed`, capital(job.error)),
     job.status === "cancelled" && notice("info", `The ${job.task} was cancelled`),
-    problemList(job.problems),
+    problemList(job),
   ];
 }
 
-export function problemList(problems) {
-  const warnings = problems.filter((problem) => problem.level === "warning").length;
-  const notes = problems.length - warnings;
+export function problemList({ problems, counts: { warning: warnings, info: notes } }) {
   const counts = [warnings && plural(warnings, "warning"), notes && plural(notes, "note")];
   return (
     problems.length > 0 &&

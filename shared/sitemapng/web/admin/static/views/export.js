@@ -163,7 +163,8 @@ function exportOf({ summary, folders, sitemaps, checks, report }) {
       );
     }),
     report && reportCard(report, "written", reportLink),
-    checks.map(checkCard),
+    checks?.map(checkCard) ??
+      notice("info", "The files were published, but their check was stopped"),
   ];
 }
 

@@ -52,6 +52,6 @@ function summaryOf(entries, steps, firstRun) {
       "Duplicates merged": entries.duplicates,
       Collected: h("time", { datetime: entries.collected }, moment(entries.collected)),
     }),
-    problemList(entries.problems),
+    problemList(entries),
   ];
 }
