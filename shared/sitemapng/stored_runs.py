@@ -19,6 +19,7 @@ from sitemapng.model.spellings import identity, page_of
 from sitemapng.model.system_errors import system_errors_explained
 from sitemapng.net.robots import ROBOTS_NAME, read_robots
 from sitemapng.pipeline import Pipeline
+from sitemapng.planning import plan_for
 from sitemapng.plugins import configured
 from sitemapng.publish.export import Export
 from sitemapng.publish.guards import is_empty_by_accident
@@ -28,6 +29,7 @@ from sitemapng.sites import Sites, refuse_if_public
 from sitemapng.storage import store
 from sitemapng.storage.batches import Recording
 from sitemapng.storage.run import Run
+from sitemapng.storage.unfinished_run import UnfinishedRun, read_unfinished, write_unfinished
 from sitemapng.transforms.rules import SWITCHES
 
 # These change no entry. Any other option does, so a new one is safe by default.
@@ -89,6 +91,22 @@ def run_and_store(
             "old ledger": _ledger_digest(config),
         }
         store.save_run(run, config, recording.blocks(), facts)
+    return run
+
+
+def note_unfinished(config: Config, run: UnfinishedRun) -> None:
+    """Where that cannot be done safely, the run's own error has said why."""
+    with suppress(SitemapError, OSError):
+        refuse_if_public("state_dir", config.state_path, plan_for(config).sites().folders)
+        write_unfinished(config, run)
+
+
+def unfinished_run(config: Config) -> UnfinishedRun | None:
+    """The last run that stored no entries, unless a later one has."""
+    run = read_unfinished(config)
+    with suppress(SitemapError):
+        if run and datetime.fromisoformat(collected_at(config)) > run.started:
+            return None
     return run
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from sitemapng.cli.reporting import reporting, say
 from sitemapng.config import CONFIG_NAME, Config, Instances, parse_config, unused_name
 from sitemapng.contracts import FolderReader
 from sitemapng.hosts.host import report_no_url, without_address
-from sitemapng.model.display import for_display
+from sitemapng.model.display import for_display, hide_credentials
 from sitemapng.model.patterns import Patterns
 from sitemapng.model.problems import Problems, SitemapError, plural
 from sitemapng.pipeline import Pipeline
@@ -149,16 +150,19 @@ def _only_show_dates(config: Config, path: Path | None, problems: Problems) -> E
 def run(config_path: Path | None, sources: tuple[str, ...], **overrides: Any) -> None:
     """Collect the URLs and store them for `export`."""
     from sitemapng.storage.store import store_path
-    from sitemapng.stored_runs import run_and_store
+    from sitemapng.storage.unfinished_run import UnfinishedRun
+    from sitemapng.stored_runs import note_unfinished, run_and_store
 
     config, project = _find_sources(config_path, sources, overrides)
+    named, started = config.providers if sources else None, datetime.now(UTC)
+    config = _with_site_of(config, project)
     with reporting() as (problems, progress):
-        collected = run_and_store(
-            Pipeline(_with_site_of(config, project), problems=problems, progress=progress),
-            named=config.providers if sources else None,
-            must_list=True,
-            project=project,
-        )
+        pipeline = Pipeline(config, problems=problems, progress=progress)
+        try:
+            collected = run_and_store(pipeline, named=named, must_list=True, project=project)
+        except SitemapError as error:
+            note_unfinished(config, UnfinishedRun(started, hide_credentials(str(error))))
+            raise
         collected.close()
     say(f"{collected.summary()}.\nStored in {_shown(store_path(config))}.")
 

@@ -3,12 +3,14 @@
 import gzip
 import os
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
 from msgspec import Struct
 
+from sitemapng.config import Config
 from sitemapng.model.problems import SitemapError
 from sitemapng.model.urls import BaseUrl
 from sitemapng.model.values import clean_priority
@@ -22,6 +24,7 @@ from sitemapng.stored_runs import (
     priority_without_switch,
     stored_base,
     stored_problems,
+    unfinished_run,
 )
 from sitemapng.web.admin import entry_table, forms
 from sitemapng.web.admin.catalog import catalog, without_passwords
@@ -94,23 +97,19 @@ class Api:
         # The jobs come first: what a finished one has stored must be in the same answer.
         jobs = self._jobs.reports()
         snapshot = read_snapshot(self._path)
-        entries = None
+        entries = unfinished = None
         with suppress(SitemapError):
-            config = snapshot.config()
+            config, scrub = snapshot.config(), self._passwords(snapshot).scrub
+            if run := unfinished_run(config):
+                unfinished = {"error": run.error and scrub(run.error)}
             if store_path(config).exists():
-                try:
-                    enough = is_current(config) or can_replay(config)
-                    entries = entry_table.overview(config) | {"enough_to_export": enough}
-                    entries["collected"] = collected_at(config)
-                    scrub = self._passwords(snapshot).scrub
-                    entries["counts"] = (problems := stored_problems(config)).counts
-                    entries["problems"] = [
-                        {"level": problem.level, "text": scrub(str(problem))}
-                        for problem in problems
-                    ]
-                except SitemapError as error:
-                    entries = {"error": str(error)}
-        return {"version": snapshot.version, "jobs": jobs, "entries": entries}
+                entries = _stored_entries(config, scrub)
+        return {
+            "version": snapshot.version,
+            "jobs": jobs,
+            "entries": entries,
+            "unfinished": unfinished,
+        }
 
     def catalog(self) -> dict[str, Any]:
         return catalog()
@@ -231,6 +230,19 @@ class Api:
         ):
             raise Conflict("The config or the entries changed since the preview. Preview again.")
         return report.result
+
+
+def _stored_entries(config: Config, scrub: Callable[[str], str]) -> dict[str, Any]:
+    try:
+        problems = stored_problems(config)
+        return entry_table.overview(config) | {
+            "enough_to_export": is_current(config) or can_replay(config),
+            "collected": collected_at(config),
+            "counts": problems.counts,
+            "problems": [{"level": each.level, "text": scrub(str(each))} for each in problems],
+        }
+    except SitemapError as error:
+        return {"error": str(error)}
 
 
 def _rule_value(switch: Switch) -> bool | float | None:

@@ -36,14 +36,17 @@ class Snapshot(Struct, frozen=True):
     def version(self) -> str:
         return sha256(self.content).hexdigest()
 
-    def config(self) -> Config:
+    def given(self) -> Config:
+        """What a pipeline starts from."""
         if self.damage:
             raise SitemapError(f"{self.path.name}: {self.damage}")
-        config = parse_config(self.table, self.path.parent)
-        # As a task sees it. A task reports a broken project, and the page must work meanwhile.
+        return parse_config(self.table, self.path.parent)
+
+    def config(self) -> Config:
+        """As a task sees it. A task reports a broken project, and the page must work meanwhile."""
         with suppress(SitemapError):
-            return with_project(config)[0]
-        return config
+            return with_project(self.given())[0]
+        return self.given()
 
 
 def read_snapshot(path: Path) -> Snapshot:

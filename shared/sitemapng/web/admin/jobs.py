@@ -13,6 +13,9 @@ from typing import Any, Literal
 
 from msgspec import DecodeError, Struct, json
 
+from sitemapng.model.problems import SitemapError
+from sitemapng.storage.unfinished_run import UnfinishedRun
+from sitemapng.stored_runs import note_unfinished
 from sitemapng.web.admin.configfile import Snapshot
 from sitemapng.web.admin.passwords import Passwords
 from sitemapng.web.admin.refusals import Conflict
@@ -52,8 +55,9 @@ class JobStatus(Struct, kw_only=True):
 
 
 class Job:
-    def __init__(self, number: int, order: Order, version: str, passwords: Passwords) -> None:
-        now = datetime.now(UTC)
+    def __init__(self, number: int, order: Order, config: Snapshot, passwords: Passwords) -> None:
+        now, version = datetime.now(UTC), config.version
+        self._config = config
         self._report = JobStatus(number=number, task=order.task, version=version, started=now)
         self._passwords = passwords
         self._started = time.monotonic()
@@ -144,6 +148,9 @@ class Job:
                     f"{self._process.returncode}. Look in the terminal for details."
                 )
                 report.error, report.status = scrub(outcome.get("error", crash)), "failed"
+            if report.task == "run" and report.status != "done":
+                with suppress(SitemapError):
+                    note_unfinished(self._config.given(), UnfinishedRun(report.started, report.error))
 
 
 class Jobs:
@@ -159,7 +166,7 @@ class Jobs:
         self.require_idle()
         self._count += 1
         order = Order(task, str(config.path.parent), config.content, preview)
-        job = Job(self._count, order, config.version, passwords)
+        job = Job(self._count, order, config, passwords)
         self._jobs = {"run": job} if task == "run" else self._jobs | {"export": job}
 
     def require_idle(self) -> None:

@@ -72,6 +72,11 @@ export function jobPanel() {
   return { element: h("div.stack", {}, working, ending), update };
 }
 
+export const unfinishedNotice = ({ error }, more) =>
+  error
+    ? notice("bad", "The last run failed", capital(error), more)
+    : notice("warn", "The last run was cancelled", more);
+
 function endingOf(job) {
   if (!job) return [];
   return [

@@ -5,7 +5,14 @@ import { call } from "./api.js";
 const BUSY_MS = 250;
 const IDLE_MS = 1500;
 
-export const state = { catalog: null, config: null, jobs: {}, entries: null, lost: null };
+export const state = {
+  catalog: null,
+  config: null,
+  jobs: {},
+  entries: null,
+  unfinished: null,
+  lost: null,
+};
 
 let listener = () => {};
 let timer;
@@ -45,13 +52,13 @@ async function refresh({ ours }) {
   clearTimeout(timer);
   let editedElsewhere = false;
   try {
-    const { version, jobs, entries } = await call("state");
+    const { version, ...polled } = await call("state");
     state.catalog ??= await call("catalog");
     if (version !== state.config?.version) {
       editedElsewhere = !ours && state.config !== null;
       state.config = await call("config");
     }
-    Object.assign(state, { jobs, entries, lost: null });
+    Object.assign(state, polled, { lost: null });
   } catch (error) {
     state.lost = error.message;
   }

@@ -2,7 +2,7 @@
 
 import { call } from "../api.js";
 import { button, h, region } from "../dom.js";
-import { jobPanel, missingSteps, start, stepList } from "../job.js";
+import { jobPanel, missingSteps, start, stepList, unfinishedNotice } from "../job.js";
 import { complain, empty, heading, notice, openDialog } from "../parts.js";
 import { isBusy, state } from "../state.js";
 import { age, capital, moment, number, plural, readable } from "../words.js";
@@ -54,7 +54,7 @@ export function exportView() {
       publish.classList.toggle("primary", allowed);
       job.update(isBusy() ? (last ?? state.jobs.run) : current ? last : null);
       const collected = state.entries?.collected;
-      const unfinished = unfinishedRun(collected);
+      const { unfinished } = state;
       showSource(unfinished, collected, collected && age(collected));
       showOutcome(steps, isBusy(), current ? last : null, hasEntries, Boolean(unfinished));
       // By itself only where no provider has to run: that can be a crawl of hours.
@@ -64,19 +64,9 @@ export function exportView() {
   };
 }
 
-// The last run, if it stored no entries and nothing has collected any since.
-function unfinishedRun(collected) {
-  const { run } = state.jobs;
-  const isOvertaken = new Date(collected) > new Date(run?.started);
-  return ["failed", "cancelled"].includes(run?.status) && !isOvertaken ? run : null;
-}
-
 function sourceOf(run, collected, howOld) {
   const when = collected && `The entries are ${howOld} old. They are from ${moment(collected)}.`;
-  if (!run) return when && h("p.muted", {}, when);
-  return run.error
-    ? notice("bad", "The last run failed", capital(run.error), when)
-    : notice("warn", "The last run was cancelled", when);
+  return run ? unfinishedNotice(run, when) : when && h("p.muted", {}, when);
 }
 
 function outcomeOf(steps, busy, job, hasEntries, isStale) {

@@ -1,7 +1,7 @@
 // Run the providers, and see what they gave.
 
 import { button, h, region } from "../dom.js";
-import { jobPanel, missingSteps, problemList, start, stepList } from "../job.js";
+import { jobPanel, missingSteps, problemList, start, stepList, unfinishedNotice } from "../job.js";
 import { empty, heading, notice, tiles } from "../parts.js";
 import { isBusy, state } from "../state.js";
 import { moment } from "../words.js";
@@ -13,13 +13,15 @@ export function runView() {
   const table = entryTable();
   const summary = h("div.stack");
   const showSummary = region(summary, summaryOf);
+  const earlier = h("div.stack");
+  const showEarlier = region(earlier, (unfinished) => unfinished && unfinishedNotice(unfinished));
   const lead = "Collect the entries and decide which are listed. Nothing is published yet.";
   return {
     element: h(
       "div",
       {},
       heading("Run", lead, run),
-      h("div.stack", {}, job.element, summary, table.element),
+      h("div.stack", {}, job.element, earlier, summary, table.element),
     ),
     update() {
       const steps = missingSteps({ output: false });
@@ -28,6 +30,7 @@ export function runView() {
       // What a finished run had to say is stored with its entries.
       const last = state.jobs.run;
       job.update(isBusy() ? (state.jobs.export ?? last) : last?.status === "done" ? null : last);
+      showEarlier(!isBusy() && (!last || last.status === "done") && state.unfinished);
       showSummary(state.entries, steps, isBusy() && !state.entries);
       table.update();
     },
