@@ -73,6 +73,9 @@ class Sites:
         below = "".join(f"{part}/" for part in output.relative_to(main.output).parts)
         return Site(main.base, BaseUrl(main.files_base.url + below), output, main.root)
 
+    def all_lie_below(self, base: BaseUrl) -> bool:
+        return all(site.base.url.startswith(base.url) for site in self.all)
+
     def base_for(self, section: str | None) -> BaseUrl:
         """What a provider's relative rows are relative to: the site that takes its section."""
         name = clean_section(section or DEFAULT_SECTION)

@@ -14,6 +14,7 @@ from sitemapng.model.file_names import INDEX_NAME, LEDGER_NAME, SITEMAP_NAME
 from sitemapng.model.problems import Problems, SitemapError
 from sitemapng.model.system_errors import blamed_on, system_errors_explained
 from sitemapng.model.values import clean_section
+from sitemapng.publish.coverage import warn_of_unwritten
 from sitemapng.publish.generator_index import give_up_index, write_index
 from sitemapng.publish.guards import (
     is_empty_by_accident,
@@ -110,6 +111,8 @@ class Exporter:
             counts: dict[Path, int] = {}
             for writer, site in zip(self._writers, sites, strict=True):
                 counts |= self._stage(writer, site, run, publication)
+            options = [writer.common for writer in self._writers]
+            warn_of_unwritten(run, options, self._sites, self._problems)
             if main.root is not None:
                 self._write_theme_list(run, publication.files(main.root))
             self._replace_other_sitemaps(run, sites, publication, counts)
@@ -179,7 +182,7 @@ class Exporter:
         self, run: Run, writer: Instance[Writer, WriterOptions], themed: Sequence[Entry]
     ) -> Iterator[Listing]:
         own, site, wanted = run, self._sites.of_writer(writer.common), writer.common.sections
-        if any(not other.base.url.startswith(site.base.url) for other in self._sites.all):
+        if not self._sites.all_lie_below(site.base):
             own = run.select(lambda entry: site.base.below(entry.url) is not None)
         names = own.listed.keys() & set(map(clean_section, wanted or own.listed))
         try:

@@ -16,6 +16,7 @@ from sitemapng.model.file_names import SITEMAP_NAME
 from sitemapng.model.values import clean_section
 from sitemapng.pipeline import Pipeline
 from sitemapng.planning import plan_for
+from sitemapng.publish.coverage import warn_of_unwritten
 from sitemapng.sitemaps.skim import newest_lastmod
 from sitemapng.storage.batches import Recording, decode_batch
 from sitemapng.storage.fileset import MemoryFileSet, gzipped
@@ -68,6 +69,8 @@ class Builder:
             run = stack.enter_context(pipeline.settle(batches))
             if pipeline.config.has_ledger:
                 run = stack.enter_context(Run.of(self._steady_dates(run, now), run.base))
+            writers = [writer.common for writer in pipeline.plan.writers]
+            warn_of_unwritten(run, writers, pipeline.sites, pipeline.problems)
             written = self._write(pipeline, run)
         return self._pack(written, earlier, int(self._clock()))
 
