@@ -136,6 +136,9 @@ class Project(Protocol):
 
     def target(self, merged: Config) -> Target: ...
 
+    def without_address(self, config: Config, problems: Problems) -> Config:
+        """Report that it has none, and return options that are enough to date its pages."""
+
     def show_dates(self, merged: Config, run: Run, problems: Problems) -> list[str]:
         """Put their dates into its built pages, and return the files that have changed."""
 

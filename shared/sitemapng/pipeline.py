@@ -133,7 +133,9 @@ class Pipeline:
 
     def export(self, run: Run, *, dry_run: bool = False) -> Export:
         """Run the writers and publish. After a failure, the earlier files are as they were."""
-        result = self._exporter.export(run, dry_run=dry_run)
+        result = Export("No sitemap was written", [], [])
+        if self.plan.writers:
+            result = self._exporter.export(run, dry_run=dry_run)
         return result if dry_run else replace(result, pages=self.show_dates(run))
 
     def show_dates(self, run: Run) -> list[str]:

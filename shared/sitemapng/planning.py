@@ -17,6 +17,7 @@ from sitemapng.contracts import (
     scanned_folders,
 )
 from sitemapng.model.options import Settings
+from sitemapng.model.problems import Problems
 from sitemapng.plugins import configured
 from sitemapng.sites import Sites, Target
 
@@ -62,6 +63,14 @@ def plan_for(config: Config, providers: Sequence[ProviderInstance] | None = None
     config, project = with_project(config)
     plan = Plan.of(config, providers)
     return replace(plan, target=project.target(config), project=project) if project else plan
+
+
+def plan_for_dump(config: Config, problems: Problems) -> Plan:
+    """A project without an address gets no sitemap, but its pages can still show their dates."""
+    merged, project = with_project(config)
+    if project and merged.shown and not merged.base_url:
+        return replace(plan_for(project.without_address(config, problems)), writers=())
+    return plan_for(config)
 
 
 def with_project(config: Config) -> tuple[Config, Project | None]:

@@ -45,7 +45,9 @@ def test_an_export_that_is_cancelled_too_late_says_that_it_published(page, tmp_p
 
 @pytest.mark.parametrize("started_from", ["the page", "the command line"])
 def test_a_failed_run_is_still_known_after_a_restart(page, tmp_path, started_from):
-    sitemapng("run", cwd=write_files(tmp_path, {"sitemapng.toml": SITE + NEWS, "news.csv": "url\n/a"}))
+    sitemapng(
+        "run", cwd=write_files(tmp_path, {"sitemapng.toml": SITE + NEWS, "news.csv": "url\n/a"})
+    )
     (tmp_path / "news.csv").unlink()
     if started_from == "the page":
         with admin_page(page, tmp_path):
@@ -60,4 +62,6 @@ def test_a_failed_run_is_still_known_after_a_restart(page, tmp_path, started_fro
         for view in ("Run", "Export"):
             visit(page, view)
             expect(page.get_by_role("heading", level=1)).to_have_text(view)
-            expect(page.locator(".notice", has_text="The last run failed")).to_contain_text("news.csv")
+            expect(page.locator(".notice", has_text="The last run failed")).to_contain_text(
+                "news.csv"
+            )

@@ -19,15 +19,14 @@ from sitemapng.cli.flags import (
 from sitemapng.cli.reporting import reporting, say
 from sitemapng.config import CONFIG_NAME, Config, Instances, parse_config, unused_name
 from sitemapng.contracts import FolderReader
-from sitemapng.hosts.host import report_no_url, without_address
 from sitemapng.model.display import for_display, hide_credentials
 from sitemapng.model.patterns import Patterns
-from sitemapng.model.problems import Problems, SitemapError, plural
+from sitemapng.model.problems import SitemapError, plural
 from sitemapng.pipeline import Pipeline
-from sitemapng.planning import with_project
+from sitemapng.planning import plan_for_dump
 from sitemapng.plugins import configured
 from sitemapng.publish.export import Export
-from sitemapng.zensical.host import host_of
+from sitemapng.zensical.implied import implied_project, with_site_of
 from sitemapng.zensical.project import Project, config_in, is_config
 
 _SITEMAP_URL = re.compile(
@@ -119,28 +118,13 @@ def dump(
     config, project = _find_sources(config_path, sources, overrides)
     if exclude:
         config = config.replace(exclude=[*Patterns(config.exclude).lines, *exclude])
-    config = _with_site_of(config, project)
+    config = with_site_of(config, project)
     if unlisted:
         config = _with_scan_option(config, unlisted=unlisted)
     with reporting() as (problems, progress):
-        result = (
-            _only_show_dates(config, project, problems)
-            or Pipeline(config, problems=problems, progress=progress).dump()
-        )
+        plan = plan_for_dump(config, problems)
+        result = Pipeline(plan, problems=problems, progress=progress).dump()
     _summarise(result)
-
-
-def _only_show_dates(config: Config, path: Path | None, problems: Problems) -> Export | None:
-    """A project without an address gets no sitemap, but its pages can still show their dates."""
-    if path is None or (project := Project(path)).url:
-        return None
-    merged = with_project(config)[0]
-    if merged.base_url or not merged.shown:
-        return None
-    report_no_url(host_of(project), problems)
-    pipeline = Pipeline(without_address(config), problems=problems)
-    with pipeline.collect() as run:
-        return Export("No sitemap was written", [], [], pages=pipeline.show_dates(run))
 
 
 @click.command()
@@ -155,7 +139,7 @@ def run(config_path: Path | None, sources: tuple[str, ...], **overrides: Any) ->
 
     config, project = _find_sources(config_path, sources, overrides)
     named, started = config.providers if sources else None, datetime.now(UTC)
-    config = _with_site_of(config, project)
+    config = with_site_of(config, project)
     with reporting() as (problems, progress):
         pipeline = Pipeline(config, problems=problems, progress=progress)
         try:
@@ -181,7 +165,7 @@ def export(folder: str | None, config_path: Path | None, **overrides: Any) -> No
 
     overrides["output"] = folder and Path(folder).absolute()
     config = _own_config(config_path, overrides)
-    config = _with_site_of(as_stored(config), stored_project(config))
+    config = with_site_of(as_stored(config), stored_project(config))
     with reporting() as (problems, progress):
         result = export_stored(Pipeline(config, problems=problems, progress=progress))
     _summarise(result)
@@ -202,21 +186,13 @@ def _find_sources(
         site = project and os.path.realpath(Project(project).site)
         others = [source for source in sources if os.path.realpath(source) != site]
         config = config.replace(providers=_providers_for(others))
+    project = project or implied_project(config)
+    # A project that is not built yet gets a message that says so.
     if not (project or config.providers or (project := config_in(Path.cwd()))):
         raise SitemapError(
             f"there is nothing to list: pass --from SOURCE, or add a provider to {CONFIG_NAME}"
         )
     return config, project
-
-
-def _with_site_of(config: Config, project: Path | None) -> Config:
-    """The config with a provider for the site of a Zensical config."""
-    if project is None:
-        return config
-    site = {"type": "filesystem", "path": Project(project).site, "project": project.absolute()}
-    return config.replace(
-        providers={unused_name("zensical", config.providers): site} | config.providers
-    )
 
 
 def _with_scan_option(config: Config, **option: str) -> Config:

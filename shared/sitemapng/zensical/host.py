@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from sitemapng.config import Config, Instances, parse_config, unused_name
 from sitemapng.hosts import Host, check_sources
-from sitemapng.hosts.host import target_of, with_defaults_of
+from sitemapng.hosts.host import report_no_url, target_of, with_defaults_of, without_address
 from sitemapng.model.options import check
 from sitemapng.model.problems import Problems, SitemapError
 from sitemapng.model.urls import BaseUrl
@@ -60,6 +60,10 @@ class FoundProject:
         if merged.output and merged.output.resolve() != self._project.site.resolve():
             return Target()
         return target_of(host_of(self._project), may_be_empty=False)
+
+    def without_address(self, config: Config, problems: Problems) -> Config:
+        report_no_url(host_of(self._project), problems)
+        return without_address(config)
 
     def show_dates(self, merged: Config, run: Run, problems: Problems) -> list[str]:
         if self._project.plugins("git-revision-date-localized"):

@@ -37,6 +37,7 @@ from sitemapng.web.admin.configfile import (
 )
 from sitemapng.web.admin.jobs import Jobs, TaskName
 from sitemapng.web.admin.passwords import Passwords
+from sitemapng.web.admin.project import keeping_project, setup_of
 from sitemapng.web.admin.refusals import Conflict, FieldErrors
 from sitemapng.web.admin.switches import switch_name, with_movable_switches, with_switch
 
@@ -107,6 +108,7 @@ class Api:
         return {
             "version": snapshot.version,
             "jobs": jobs,
+            "setup": setup_of(snapshot),
             "entries": entries,
             "unfinished": unfinished,
         }
@@ -134,7 +136,8 @@ class Api:
     def save_settings(self, form: SettingsForm) -> None:
         with self._changing:
             old = read_for_edit(self._path, form.version)
-            save(old, forms.with_settings(old, form.changes, self._passwords(old)))
+            new = forms.with_settings(old, form.changes, self._passwords(old))
+            save(old, keeping_project(old, new))
 
     def save_instance(self, form: InstanceForm) -> None:
         with self._changing:
@@ -142,7 +145,7 @@ class Api:
             new = forms.with_instance(
                 old, form.kind, form.name, form.changes, self._passwords(old), create=form.create
             )
-            save(old, new)
+            save(old, keeping_project(old, new))
 
     def move_instance(self, move: Move) -> None:
         with self._changing:
@@ -152,7 +155,7 @@ class Api:
     def delete_instance(self, named: InstanceName) -> None:
         with self._changing:
             old = read_for_edit(self._path, named.version)
-            save(old, without_instance(old.table, named.kind, named.name))
+            save(old, keeping_project(old, without_instance(old.table, named.kind, named.name)))
 
     def start(self, start: Start) -> None:
         with self._changing:

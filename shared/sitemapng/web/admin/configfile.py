@@ -18,6 +18,7 @@ from sitemapng.planning import with_project
 from sitemapng.plugins import COMMON_OPTIONS, PluginKind
 from sitemapng.web.admin.refusals import Conflict
 from sitemapng.web.admin.toml_editing import rewritten, same_config
+from sitemapng.zensical.implied import implied_project, with_site_of
 
 MAX_BYTES = 2 << 20
 TomlTable = dict[str, Any]
@@ -40,13 +41,17 @@ class Snapshot(Struct, frozen=True):
         """What a pipeline starts from."""
         if self.damage:
             raise SitemapError(f"{self.path.name}: {self.damage}")
-        return parse_config(self.table, self.path.parent)
+        config = parse_config(self.table, self.path.parent)
+        with suppress(SitemapError):
+            return with_site_of(config, implied_project(config))
+        return config
 
     def config(self) -> Config:
         """As a task sees it. A task reports a broken project, and the page must work meanwhile."""
+        config = self.given()
         with suppress(SitemapError):
-            return with_project(self.given())[0]
-        return self.given()
+            return with_project(config)[0]
+        return config
 
 
 def read_snapshot(path: Path) -> Snapshot:

@@ -150,7 +150,9 @@ class Job:
                 report.error, report.status = scrub(outcome.get("error", crash)), "failed"
             if report.task == "run" and report.status != "done":
                 with suppress(SitemapError):
-                    note_unfinished(self._config.given(), UnfinishedRun(report.started, report.error))
+                    note_unfinished(
+                        self._config.given(), UnfinishedRun(report.started, report.error)
+                    )
 
 
 class Jobs:

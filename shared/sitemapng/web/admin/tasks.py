@@ -4,19 +4,15 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from sitemapng import audit
-from sitemapng.config import Config, WriterOptions
-from sitemapng.contracts import Instance, Progress, Writer
+from sitemapng.config import Config
+from sitemapng.contracts import Progress
 from sitemapng.model.options import percent
 from sitemapng.model.problems import Problems, SitemapError
 from sitemapng.pipeline import Pipeline
 from sitemapng.publish.export import Export
-from sitemapng.publish.staged import StagedFileSet
-from sitemapng.sitemaps.discovery import open_source
-from sitemapng.sitemaps.walk import Visit, Walk
 from sitemapng.storage.run import Run
 from sitemapng.storage.store import open_store, read_facts
 from sitemapng.stored_runs import (
@@ -27,21 +23,24 @@ from sitemapng.stored_runs import (
     run_and_store,
     stored_run,
 )
+from sitemapng.web.admin.changes import changes_of
+from sitemapng.zensical.implied import implied_project, with_site_of
 
 Result = dict[str, Any]
 Task = Callable[[Config, Problems, Progress], Result]
-_EXAMPLES = 100
 
 
 def run(config: Config, problems: Problems, progress: Progress) -> Result:
-    with run_and_store(Pipeline(config, problems=problems, progress=progress)):
+    config = with_site_of(config, project := implied_project(config))
+    with run_and_store(Pipeline(config, problems=problems, progress=progress), project=project):
         return {}
 
 
 def preview(config: Config, problems: Problems, progress: Progress) -> Result:
     """Bring the stored entries up to the config, and say what an export would change."""
+    config = with_site_of(config, project := implied_project(config))
     pipeline = Pipeline(config, problems=problems, progress=progress)
-    with _current_run(pipeline, progress) as entries, pipeline.turn():
+    with _current_run(pipeline, project, progress) as entries, pipeline.turn():
         planned, exceeds = _plan(config, entries, problems, progress)
         paths = (
             plan.folder / name
@@ -52,7 +51,7 @@ def preview(config: Config, problems: Problems, progress: Progress) -> Result:
         newer = [_shown(path, config) for path in newer_files(pipeline.config, planned)]
         # Its own problems, since the writers have reported theirs already.
         again = Pipeline(config, progress=progress)
-        changes = [_changes(again, writer, entries, progress) for writer in again.plan.writers]
+        changes = [changes_of(again, writer, entries, progress) for writer in again.plan.writers]
     with open_store(config) as database:
         stored = read_facts(database)["stored"]
     return _files(planned, pipeline.config.report, config) | {
@@ -60,7 +59,9 @@ def preview(config: Config, problems: Problems, progress: Progress) -> Result:
         "stamps": stamps,
         "exceeds": exceeds,
         "newer": newer,
-        "changes": list(filter(None, changes)),
+        "changes": [
+            {"sitemap": _shown(path, config)} | found for path, found in filter(None, changes)
+        ],
     }
 
 
@@ -73,6 +74,7 @@ def export(
     on_published: Callable[[Result], None],
 ) -> Result:
     """Publish what the preview `agreed` showed, and then check it."""
+    config = with_site_of(config, implied_project(config))
     allowed = _unguarded(config) if agreed["exceeds"] else config
     pipeline = Pipeline(allowed, problems=problems, progress=progress)
     progress("load", 0)
@@ -118,56 +120,13 @@ def _stamp(path: Path) -> str | None:
     return f"{found.st_ino} {found.st_size} {found.st_mtime_ns}"
 
 
-def _current_run(pipeline: Pipeline, progress: Progress) -> Run:
+def _current_run(pipeline: Pipeline, project: Path | None, progress: Progress) -> Run:
     if is_current(pipeline.config):
         progress("load", 0)
         # It refuses once the ledger has moved on, which settling again cures.
         with suppress(SitemapError):
             return stored_run(pipeline)
-    return run_and_store(pipeline, replay=can_replay(pipeline.config))
-
-
-def _changes(
-    pipeline: Pipeline, writer: Instance[Writer, WriterOptions], entries: Run, progress: Progress
-) -> Result | None:
-    """How one writer's sitemap would differ, if it writes one."""
-    output = pipeline.sites.of_writer(writer.common).output
-    assert output is not None
-    with TemporaryDirectory() as scratch:
-        new, nothing = Path(scratch, "new"), Path(scratch, "nothing")
-        nothing.mkdir()
-        with StagedFileSet(new) as files:
-            if not (name := pipeline.write(writer, entries, files)):
-                return None
-            files.commit()
-        progress("compare", 0)
-        old = output / name
-        sitemap = {"sitemap": _shown(old, pipeline.config), "is_new": not old.exists()}
-        try:
-            found = audit.diff(old if old.exists() else nothing, new / name)
-            retuned = _hints_changed(old, new / name) if old.exists() else set()
-        except SitemapError as error:
-            return sitemap | {"error": str(error)}
-    changed = sorted(retuned.difference(found.added, found.removed).union(found.changed))
-    lists = {"added": found.added, "removed": found.removed, "changed": changed}
-    return sitemap | {
-        kind: {"count": len(urls), "examples": urls[:_EXAMPLES]} for kind, urls in lists.items()
-    }
-
-
-def _hints_changed(old: Path, new: Path) -> set[str]:
-    """The URLs whose priority or changefreq differs. `diff` ignores both, as crawlers do."""
-    return {url for url, _ in _tunings(old) ^ _tunings(new)}
-
-
-def _tunings(sitemap: Path) -> set[tuple[str, tuple[str | None, ...]]]:
-    visits = (step for step in Walk(open_source(sitemap)) if isinstance(step, Visit))
-    return {
-        (node.value("loc") or "", values)
-        for visit in visits
-        for node in visit.entries
-        if any(values := (node.value("priority"), node.value("changefreq")))
-    }
+    return run_and_store(pipeline, replay=can_replay(pipeline.config), project=project)
 
 
 def _check(folder: Path, base_url: str, config: Config) -> Result:

@@ -18,6 +18,11 @@ const STAGES = {
   compare: "Comparing with the published files",
   check: "Checking the files",
 };
+const STEPS = {
+  base_url: ["settings", "Set the base URL of your site"],
+  output: ["settings", "Set the output folder"],
+  providers: ["plugins", "Add a provider, which supplies the URLs"],
+};
 
 let starting = false;
 
@@ -30,17 +35,8 @@ export async function start(task, click, anyway = false) {
 }
 
 // What the config lacks before a task can start, as steps with links.
-export function missingSteps({ output }) {
-  const { settings, providers, writers } = state.config;
-  const has = (option) =>
-    option in settings || (writers.length && writers.every((w) => option in w.options));
-  const steps = [
-    !has("base_url") && ["settings", "Set the base URL of your site"],
-    output && !has("output") && ["settings", "Set the output folder"],
-    !providers.length && ["plugins", "Add a provider, which supplies the URLs"],
-  ];
-  return steps.filter(Boolean);
-}
+export const missingSteps = ({ output }) =>
+  state.setup.missing.filter((option) => output || option !== "output").map((name) => STEPS[name]);
 
 export const stepList = (steps) =>
   h(

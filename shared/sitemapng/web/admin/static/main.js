@@ -31,7 +31,8 @@ function show() {
   fill(document.getElementById("file"), `${config.folder}/${config.file}`);
   const wanted = location.hash.slice(1);
   if (!Object.hasOwn(VIEWS, wanted)) {
-    history.replaceState(null, "", config.providers.length ? "#run" : "#settings");
+    const isNew = state.setup.missing.includes("providers");
+    history.replaceState(null, "", isNew ? "#settings" : "#run");
     return show();
   }
   const view = (built[wanted] ??= VIEWS[wanted]());

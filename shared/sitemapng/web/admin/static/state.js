@@ -8,6 +8,7 @@ const IDLE_MS = 1500;
 export const state = {
   catalog: null,
   config: null,
+  setup: null,
   jobs: {},
   entries: null,
   unfinished: null,

@@ -128,7 +128,7 @@ function changesCard({ sitemap, is_new: isNew, error, ...kinds }) {
   const more = all.reduce((sum, [, { count, examples }]) => sum + count - examples.length, 0);
   const counts = all.map(([kind, { count }]) => `${number(count)} ${kind}`).join(" · ");
   const examples = Object.fromEntries(
-    ["removed", "changed", "added"].map((kind) => [kind, kinds[kind].examples]),
+    ["removed", "changed", "added"].map((kind) => [kind, kinds[kind]?.examples ?? []]),
   );
   return card(
     `URLs in ${sitemap}`,

@@ -19,7 +19,7 @@ export function pluginsView() {
   const lead = "Providers find the URLs, transforms change them, and writers write the files.";
   return {
     element: h("div", {}, heading("Plugins", lead), holder),
-    update: () => show(state.config.version),
+    update: () => show(state.config.version, state.setup.project),
   };
 }
 
@@ -27,14 +27,16 @@ function section(kind) {
   const [lead, none] = KINDS[kind];
   const own = state.config[kind];
   const instances = own.length || kind !== "writers" ? own : [DEFAULT_WRITER];
+  const project = kind === "providers" && state.setup.project;
   return h(
     "section.card.kind",
     { "aria-label": capital(kind) },
     h("header", {}, h("h2", {}, capital(kind)), h("p.muted", {}, lead)),
-    instances.length
+    instances.length || project
       ? h(
           "ul.instances",
           {},
+          project && projectRow(project),
           instances.map((instance) => instanceRow(kind, instance, instances)),
         )
       : h("p.none.muted", {}, none),
@@ -49,6 +51,11 @@ function section(kind) {
       ),
     ),
   );
+}
+
+function projectRow(file) {
+  const summary = h("p.muted", {}, `The pages of ${file}. Further providers add to them.`);
+  return h("li", {}, h("div", {}, h("strong", {}, "Zensical project"), summary));
 }
 
 function instanceRow(kind, instance, all) {

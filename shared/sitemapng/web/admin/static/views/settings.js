@@ -72,14 +72,14 @@ export function settingsView() {
 
   holder.addEventListener("input", () => fill(status, isChanged() && "Unsaved changes"));
   addEventListener("beforeunload", (event) => isChanged() && event.preventDefault());
+  const lead = h("span");
   return {
-    element: h(
-      "div",
-      {},
-      heading("Settings", "Only the base URL and the output folder are required."),
-      holder,
-    ),
+    element: h("div", {}, heading("Settings", lead), holder),
     update() {
+      const { project } = state.setup;
+      lead.textContent = project
+        ? `What you leave empty comes from ${project}, or else has its default.`
+        : "Only the base URL and the output folder are required.";
       if (shown !== JSON.stringify(state.config.settings) && !isChanged()) build();
     },
   };
