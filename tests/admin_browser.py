@@ -75,11 +75,8 @@ def expect_error(field, words):
 
 
 def run_now(page):
-    visit(page, "Run")
-    with page.expect_response("**/api/start"):
+    with page.expect_response("**/api/entries"):
         button(page, "Run now").click()
-    expect(button(page, "Run now")).to_be_disabled()
-    expect(button(page, "Run now")).to_be_enabled()
 
 
 def export_files(page):

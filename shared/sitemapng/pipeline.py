@@ -121,6 +121,13 @@ class Pipeline:
             on_failure.pop_all()
         return run
 
+    def judged(self, batches: Batches, providers: Sequence[str]) -> list[Entry]:
+        """The entries, filtered and merged as `settle` does it. It skips dates and alternates."""
+        with system_errors_explained(), Run(self.sites.main.base) as run:
+            list(run.fill(batches, Filter(self.config, self.sites.all).apply))
+            merge_duplicates(run, providers)
+            return list(run.by_rank())
+
     def dated_pages(self, *, report: bool = False) -> list[Entry]:
         """The entries with their dates. It skips filtering, merging and alternates."""
         batches = self.transform(self.provide(self.plan.providers), self.plan.transforms)

@@ -11,11 +11,11 @@ from pathlib import Path
 from msgspec import json
 from msgspec.structs import asdict
 
-from sitemapng.collect.merge import merged_entry
 from sitemapng.config import Config, Instances
 from sitemapng.contracts import Batches
+from sitemapng.model.entry import Entry
 from sitemapng.model.problems import Problems, SitemapError
-from sitemapng.model.spellings import identity, page_of
+from sitemapng.model.spellings import page_of
 from sitemapng.model.system_errors import system_errors_explained
 from sitemapng.net.robots import ROBOTS_NAME, read_robots
 from sitemapng.pipeline import Pipeline
@@ -120,14 +120,14 @@ def collected_at(config: Config) -> str:
     return str(facts.get("collected", facts["stored"]))
 
 
-def priority_without_switch(config: Config, url: str) -> float | None:
-    """What the providers and the other transforms gave a page."""
-    page = page_of(url)
-    batches = (batch.entries() for batch in store.collected(config))
-    found = [entry for batch in batches for entry in batch if page_of(entry.url) == page]
-    # Two spellings can be two pages, but `url_style` can also have changed the only one.
-    exact = [entry for entry in found if identity(entry.url) == identity(url)]
-    return merged_entry(exact or found).priority if found else None
+def page_as_switched(pipeline: Pipeline, page: str) -> list[Entry]:
+    """What an export makes of the stored entries whose `page_of` is `page`, but for their dates."""
+    config, batches = pipeline.config, []
+    for batch in store.collected(config):
+        if rows := [row for row, url in enumerate(batch["url"]) if page_of(url) == page]:
+            batches.append(batch.take(rows))
+    order = json.decode(store.facts(config)["order"])
+    return pipeline.judged(_switched(pipeline, batches), order)
 
 
 def stored_project(config: Config) -> Path | None:
@@ -253,8 +253,12 @@ def _noting_problems(batches: Batches, problems: Problems, given: Problems) -> B
 
 
 def _settle(pipeline: Pipeline, batches: Batches, order: list[str] | None = None) -> Run:
+    return pipeline.settle(_switched(pipeline, batches), order)
+
+
+def _switched(pipeline: Pipeline, batches: Batches) -> Batches:
     switches = pipeline.plan.transforms[_before_switches(pipeline.config) :]
-    return pipeline.settle(pipeline.transform(batches, switches), order)
+    return pipeline.transform(batches, switches)
 
 
 def _before_switches(config: Config) -> int:

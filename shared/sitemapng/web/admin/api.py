@@ -12,8 +12,10 @@ from msgspec import Struct
 
 from sitemapng.config import Config
 from sitemapng.model.problems import SitemapError
+from sitemapng.model.spellings import page_of
 from sitemapng.model.urls import BaseUrl
 from sitemapng.model.values import clean_priority
+from sitemapng.pipeline import Pipeline
 from sitemapng.plugins import PluginKind, check_instances
 from sitemapng.publish.report import is_report
 from sitemapng.storage.store import store_path
@@ -21,7 +23,7 @@ from sitemapng.stored_runs import (
     can_replay,
     collected_at,
     is_current,
-    priority_without_switch,
+    page_as_switched,
     stored_base,
     stored_problems,
     unfinished_run,
@@ -185,11 +187,11 @@ class Api:
             base = BaseUrl(stored_base(before))
             new = with_movable_switches(old.table, base)
             new = with_switch(new, switch_name(switch.url, base), switch.option, value)
+            given = Snapshot(self._path, b"", new).given().replace(base_url=base.url)
+            entries = page_as_switched(Pipeline(given), page_of(switch.url))
             after = save(old, new).config()
-            if switch.option == "priority" and value is None:
-                value = priority_without_switch(after, switch.url)
-            entry_table.show_switch(before, after, switch.row, switch.option, value)
-            return entry_table.find_row(after, switch.row, switch.url)
+            spellings = entry_table.show_switch(before, after, page_of(switch.url), entries)
+            return entry_table.find_row(after, switch.row, switch.url) | {"spellings": spellings}
 
     def exported_file(self, file: FileName) -> dict[str, Any]:
         """The start of a file that the last export published."""

@@ -2,19 +2,21 @@
 
 import sqlite3
 from collections import Counter
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from typing import Annotated, Any, Literal
 from urllib.parse import quote
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, json
 
 from sitemapng.config import Config
+from sitemapng.model.batch import Batch
 from sitemapng.model.entry import Entry
 from sitemapng.model.reasons import Reason
 from sitemapng.model.spellings import page_of
 from sitemapng.model.urls import BaseUrl
 from sitemapng.storage.batches import decode_batch
-from sitemapng.storage.store import open_store, read_facts
+from sitemapng.storage.store import open_store, read_facts, set_fact
 from sitemapng.stored_runs import options_digest
 from sitemapng.web.admin.refusals import Conflict
 from sitemapng.web.admin.switches import is_switched_off, switch_name, switches_in
@@ -87,23 +89,58 @@ def find_row(config: Config, row: int, url: str) -> dict[str, Any]:
         return _rows(database, config, [row])[0]
 
 
-def show_switch(before: Config, after: Config, row: int, option: str, value: Any) -> None:
-    """Have the table follow a switch. The entry itself changes when it is next settled."""
+def show_switch(
+    before: Config, after: Config, page: str, entries: list[Entry]
+) -> list[dict[str, Any]]:
+    """Have the rows of a page show the engine's `entries` for it, and return those rows.
+
+    The stored entries themselves change when they are next settled.
+    """
     with open_store(after, writable=True) as database, database:
-
-        def count(change: int) -> None:
-            tally = "select section, provider, reason, ? from entries where rowid = ?"
-            database.execute(f"insert into counts {tally}", (change, row))
-
-        if option == "priority":
-            database.execute("update entries set priority = ? where rowid = ?", (value, row))
-        else:
-            count(-1)
-            reason = Reason.EXCLUDED if value is False else ""
-            database.execute("update entries set reason = ? where rowid = ?", (reason, row))
-            count(+1)
+        database.create_function("page_of", 1, page_of)
+        found = database.execute("select rowid from entries where page_of(url) = ?", (page,))
+        rows, stored = [row for (row,) in found], _entry_reader(database)
+        details = _switched_details(database)
+        tally = (
+            "insert into counts select section, provider, reason, ? from entries where rowid = ?"
+        )
+        for row in rows if entries else ():
+            entry = max(entries, key=partial(_likeness, stored(row)))
+            database.execute(tally, (-1, row))
+            database.execute(
+                "update entries set reason = ?, priority = ? where rowid = ?",
+                (entry.reason or "", entry.priority, row),
+            )
+            database.execute(tally, (+1, row))
+            details[row] = entry.detail
+        set_fact(database, "switched", json.encode(details))
         if _shown_options(read_facts(database)) == options_digest(before):
-            database.execute("replace into facts values ('shown', ?)", (options_digest(after),))
+            set_fact(database, "shown", options_digest(after))
+        return _rows(database, after, rows)
+
+
+def _likeness(one: Entry, other: Entry) -> tuple[bool, ...]:
+    """The URL counts last, since `url_style` may have changed it."""
+    return one.origin == other.origin, one.filename == other.filename, one.url == other.url
+
+
+def _switched_details(database: sqlite3.Connection) -> dict[int, str | None]:
+    """The `detail` of each row that a switch has changed since the entries were settled."""
+    return json.decode(read_facts(database).get("switched", b"{}"), type=dict[int, str | None])
+
+
+def _entry_reader(database: sqlite3.Connection) -> Callable[[int], Entry]:
+    @cache
+    def batch(first: int) -> Batch:
+        found = database.execute("select entries from batches where first = ?", (first,))
+        return decode_batch(found.fetchone()[0])
+
+    def entry(row: int) -> Entry:
+        found = database.execute("select max(first) from batches where first <= ?", (row,))
+        (first,) = found.fetchone()
+        return batch(first).entry(row - first)
+
+    return entry
 
 
 def _shown_options(facts: dict[str, Any]) -> Any:
@@ -153,21 +190,18 @@ def _order(query: Query, backwards: bool) -> str:
 def _rows(database: sqlite3.Connection, config: Config, ids: list[int]) -> list[dict[str, Any]]:
     base = BaseUrl(read_facts(database)["base"])
     switches = switches_in(config.transforms, base)
-
-    @cache
-    def batch(first: int) -> list[Entry]:
-        found = database.execute("select entries from batches where first = ?", (first,))
-        return decode_batch(found.fetchone()[0]).entries()
+    stored, details = _entry_reader(database), _switched_details(database)
 
     def describe(row: int) -> dict[str, Any]:
-        reason, priority, first = database.execute(
-            "select reason, priority, (select max(first) from batches where first <= :row) "
-            "from entries where rowid = :row",
-            {"row": row},
-        ).fetchone()
-        entry = batch(first)[row - first]
+        found = database.execute("select reason, priority from entries where rowid = ?", (row,))
+        reason, priority = found.fetchone()
+        entry = stored(row)
+        entry.reason, entry.detail = (
+            Reason(reason) if reason else None,
+            details.get(row, entry.detail),
+        )
         rule = switches.get(page_of(switch_name(entry.url, base)), {})
-        switchable = not reason or entry.reason is None or is_switched_off(entry, rule)
+        switchable = not reason or is_switched_off(entry, rule)
         return {
             "id": row,
             "url": entry.url,
@@ -182,6 +216,8 @@ def _rows(database: sqlite3.Connection, config: Config, ids: list[int]) -> list[
             "listed": not reason,
             "switchable": switchable,
             "why": ("switched off" if reason else "listed") if switchable else entry.explain(),
+            # Our export has replaced the generator's sitemap, which listed it.
+            "needs_build": row in details and entry.reason == Reason.OMITTED,
         }
 
     return [describe(row) for row in ids]

@@ -28,6 +28,7 @@ export function entryTable() {
     page: 0,
   };
   let stored;
+  let shown;
   let lastPage = 0;
   let asked = 0;
   let typing;
@@ -53,7 +54,8 @@ export function entryTable() {
     query.page = page;
     lastPage = Math.max(0, Math.ceil(total / size) - 1);
     const nothing = h("tr", {}, h("td.none.muted", { colspan: 6 }, "No entry matches."));
-    fill(body, rows.length ? rows.map((row) => entryRow(row, base)) : nothing);
+    shown = new Map(rows.map((row) => [row.id, entryRow(row, base, follow)]));
+    fill(body, rows.length ? [...shown.values()].map((row) => row.element) : nothing);
     const range = `${number(page * size + 1)}–${number(page * size + rows.length)} of `;
     fill(count, total > size && range, plural(total, "entry", "entries"));
     pager.hidden = lastPage === 0;
@@ -64,6 +66,10 @@ export function entryTable() {
       const sorted = header.dataset.column === query.sort;
       header.ariaSort = sorted ? (query.descending ? "descending" : "ascending") : null;
     }
+  }
+
+  function follow(entries, option) {
+    for (const entry of entries) shown.get(entry.id)?.update(entry, option);
   }
 
   function filter(name) {

@@ -5,18 +5,19 @@ import { complain } from "../parts.js";
 import { change } from "../state.js";
 import { capital, readable } from "../words.js";
 
-export function entryRow(entry, base) {
+// `onSwitched` gets the entries of all spellings of the page, for which a switch holds.
+export function entryRow(entry, base, onSwitched) {
   const origin = base.split("/", 3).join("/");
   const path = readable(
     entry.url.startsWith(`${origin}/`) ? entry.url.slice(origin.length) : entry.url,
   );
   const why = h("span.badge");
+  const advice = h("p.muted", { "aria-live": "polite" });
   const error = h("p.error", { id: newId(), role: "alert" });
   const listed = h("input", {
     type: "checkbox",
     role: "switch",
     "aria-label": `List ${path}`,
-    disabled: !entry.switchable,
     onchange: () => send("enabled", listed.checked),
   });
   const priority = h("input", {
@@ -26,7 +27,6 @@ export function entryRow(entry, base) {
     placeholder: "–",
     "aria-label": `Priority of ${path}`,
     "aria-describedby": error.id,
-    disabled: !entry.switchable,
     onchange: () => send("priority", priority.value),
   });
 
@@ -35,6 +35,7 @@ export function entryRow(entry, base) {
     priority.ariaInvalid = null;
     try {
       entry = await change("switch", { row: entry.id, url: entry.url, option, value });
+      onSwitched(entry.spellings, option);
     } catch (refusal) {
       if (refusal.fields.priority) {
         priority.ariaInvalid = "true";
@@ -49,9 +50,11 @@ export function entryRow(entry, base) {
   function show(option) {
     if (option !== "priority") listed.checked = entry.listed;
     if (option !== "enabled") priority.value = entry.priority ?? "";
+    listed.disabled = priority.disabled = !entry.switchable;
     priority.classList.toggle("own", entry.priority_set);
     row.classList.toggle("out", !entry.listed);
     fill(why, !entry.listed && capital(entry.why));
+    fill(advice, entry.needs_build && "To list it again, build the site, then choose Run now.");
   }
 
   const row = h(
@@ -63,6 +66,7 @@ export function entryRow(entry, base) {
       { scope: "row" },
       h("span.url", { title: entry.url }, path),
       why,
+      advice,
       entry.title && h("p.muted", {}, entry.title),
     ),
     h("td", {}, entry.section),
@@ -77,5 +81,9 @@ export function entryRow(entry, base) {
     h("td", {}, priority, error),
   );
   show();
-  return row;
+  function update(changed, option) {
+    entry = changed;
+    show(option);
+  }
+  return { element: row, update };
 }
