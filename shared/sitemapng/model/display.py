@@ -15,6 +15,8 @@ _CREDENTIALS = (
     # Up to the last @, since people do not encode their passwords. A web port is no password.
     r"(?:https?://[^\s/:]*:(?!\d+/)|(?:(?<!http:)(?<!https:)/|\w:)/[^\s/:]*:)([^\n]+)@",
     r"https?://([^\s/:@?#]+)@",
+    # A database URL without its slashes, or without its scheme. The user's name may be a part.
+    r"^\s*(?!mailto:)[\w+.-]+:(?!/|\d+[/:])(\S+)@",
     # A setting in a query or a connection string, which may be encoded as a whole.
     _ASSIGNMENT,
     rf"(?:{_SETTING}|%3BPWD)%3D((?:(?!%3B)[^\s&])+)",

@@ -14,6 +14,8 @@ from sitemapng.plugins import (
 from sitemapng.web.admin.passwords import Passwords
 
 Schema = dict[str, Any]
+# The keys of these tables are sections and URL patterns, so `/auth/` marks no secret.
+_PATTERN_TABLES = ("sections", "sources")
 
 
 @cache
@@ -48,12 +50,14 @@ def declared_secret(schema: Schema) -> list[str]:
 def without_passwords(table: dict[str, Any], passwords: Passwords) -> dict[str, Any]:
     """A config as the browser may see it. Instances are lists, whose order JavaScript keeps."""
     settings = {name: value for name, value in table.items() if name not in COMMON_OPTIONS}
-    sections = settings.pop("sections") if isinstance(settings.get("sections"), dict) else None
+    tables = {
+        name: settings.pop(name) for name in _PATTERN_TABLES if isinstance(settings.get(name), dict)
+    }
     shown: dict[str, Any] = {"settings": passwords.hide(settings)}
-    if sections is not None:
-        # Names and patterns are no secret. As rows, since JavaScript would put the key 2024 first.
-        rows = [{"name": name, "value": patterns} for name, patterns in sections.items()]
-        shown["settings"]["sections"] = {"$table": rows}
+    for option, named in tables.items():
+        # As rows, since JavaScript would put the key 2024 first.
+        rows = [{"name": name, "value": value} for name, value in named.items()]
+        shown["settings"][option] = {"$table": rows}
     for kind in COMMON_OPTIONS:
         shown[kind] = [
             {
@@ -88,7 +92,7 @@ def _for_browser(schema: Schema) -> Schema:
     hide, declared = Passwords(b"").hide, declared_secret(schema)
     properties = {}
     for name, option in schema["properties"].items():
-        probe, default = {name: "text"}, {name: option.get("default")}
+        probe, default = {name: "TEXT"}, {name: option.get("default")}
         properties[name] = option | {
             "secret": hide(probe, declared) != probe,
             "default": default[name] if hide(default, declared) == default else None,

@@ -1,6 +1,7 @@
 """Keep passwords from the browser: it gets a placeholder for each, and may send that back."""
 
 import hmac
+import os
 import re
 from collections.abc import Collection
 from typing import Any
@@ -15,10 +16,13 @@ _SECRET_NAME = re.compile(
     rf"(?<![a-z])({_SECRET_WORD})(?![a-z])|password|passwd|secret|token|(api|access|private)key"
 )
 _MARK = re.compile(r"\[hidden-[0-9a-f]{10}\]")
+_VARIABLE = re.compile(r"[A-Z_][A-Z0-9_]*")
 
 
-def looks_secret(name: str) -> bool:
-    if name.endswith(("_env", "_file", "_path")):
+def looks_secret(name: str, value: object) -> bool:
+    # What names no variable may be the password itself, put there by mistake.
+    names_variable = str(value) in os.environ or _VARIABLE.fullmatch(str(value))
+    if name.endswith(("_file", "_path")) or (name.endswith("_env") and names_variable):
         return False
     return bool(_SECRET_NAME.search(re.sub("(?<=[a-z])(?=[A-Z])", "_", name).lower()))
 
@@ -33,7 +37,7 @@ class Passwords:
     def hide(self, options: dict[str, Any], declared: Collection[str] = ()) -> dict[str, Any]:
         """The options with placeholders. `declared` are those that their plugin calls secret."""
         return {
-            name: self._hidden(value, name in declared or looks_secret(name))
+            name: self._hidden(value, name in declared or looks_secret(name, value))
             for name, value in options.items()
         }
 
