@@ -1,10 +1,22 @@
 """In Chromium: what the page shows is what an export publishes."""
 
+import pytest
 from playwright.sync_api import expect
 
-from admin_browser import admin_page, button, visit
+from admin_browser import (
+    add,
+    admin_page,
+    button,
+    config_in,
+    expect_error,
+    export_files,
+    run_now,
+    save_settings,
+    visit,
+)
 from admin_client import SITE
-from support import BASE, sitemapng, urls, write_files
+from sites import mkdocs_site
+from support import BASE, run, sitemapng, urls, write_files
 
 NEWS = '[providers.news]\ntype = "list"\npath = "news.csv"\n'
 # A disk on which the sitemap's rename waits for the file `go`, and a page can never be read.
@@ -65,3 +77,115 @@ def test_a_failed_run_is_still_known_after_a_restart(page, tmp_path, started_fro
             expect(page.locator(".notice", has_text="The last run failed")).to_contain_text(
                 "news.csv"
             )
+
+
+def switch(page, path):
+    return page.get_by_role("switch", name=f"List {path}", exact=True)
+
+
+def row_of(page, path):
+    return page.get_by_role("row").filter(has=switch(page, path))
+
+
+def test_a_writer_for_another_site_does_not_replace_the_main_sitemap(admin, show, tmp_path):
+    shop = '[providers.shop]\ntype = "list"\npath = "shop.csv"\nsection = "shop"\n'
+    write_files(tmp_path, {"news.csv": "url\n/a\n/b\n/c", "shop.csv": "url\n/x\n/y\n/z"})
+    file = show("Plugins", config := SITE + NEWS + shop)
+    add(admin, "xml writer", Sections="shop", **{"Base URL": "https://shop.example/"})
+    output = admin.get_by_role("dialog").get_by_label("Output")
+    expect_error(output, "required with another base URL")
+    output.fill("public")
+    output.press("Enter")
+    expect_error(output, "writes this file already")
+    assert file.read_text() == config
+    output.fill("public-shop")
+    output.press("Enter")
+    expect(admin.get_by_text("The default XML writer is kept")).to_be_visible()
+
+    button(admin, "Delete writer sitemap").click()
+    button(admin, "Delete").click()
+    expect(admin.get_by_text("Deleted sitemap")).to_be_visible()
+    visit(admin, "Export")
+    button(admin, "Preview changes").click()
+    warning = f"no writer takes 3 listed URLs of the section 'pages', such as {BASE}a."
+    expect(admin.get_by_text(warning)).to_be_visible()
+    assert f"Warning: {warning}" in sitemapng("dump", cwd=tmp_path).stderr
+
+
+def test_a_zensical_project_is_used_and_a_provider_adds_to_it(admin, tmp_path):
+    mkdocs_site(
+        tmp_path,
+        {"index.md": "# Home", "guide.md": "# Guide", "hr.md": "# Pay"},
+        {"exclude": ["/hr/"]},
+    )
+    run("zensical", "build", cwd=write_files(tmp_path, {"news.csv": "url\n/news/"}))
+    admin.start()
+    button(admin, "Run now").click()
+    expect(row_of(admin, "/hr/")).to_contain_text("the pattern /hr/")
+    export_files(admin)
+    assert urls(tmp_path / "site/sitemap.xml") == [BASE, BASE + "guide/"]
+    assert not (tmp_path / "sitemapng.toml").exists()
+
+    visit(admin, "Plugins")
+    expect(admin.get_by_text("The pages of mkdocs.yml")).to_be_visible()
+    add(admin, "list provider", Path="news.csv")
+    expect(button(admin, "Edit provider list")).to_be_visible()
+    listed = [BASE, BASE + "guide/", BASE + "news/"]
+    sitemapng("dump", cwd=tmp_path)
+    assert urls(tmp_path / "site/sitemap-index.xml") == listed
+    visit(admin, "Export")
+    button(admin, "Preview changes").click()
+    expect(admin.get_by_text("The published files are up to date")).to_be_visible()
+    expect(admin.get_by_text("0 added · 0 removed")).to_be_visible()
+
+    visit(admin, "Settings")
+    admin.get_by_label("Output").fill("maps")
+    save_settings(admin)
+    assert list(config_in(tmp_path)["providers"]) == ["zensical", "list"]
+    sitemapng("dump", cwd=tmp_path)
+    assert urls(tmp_path / "maps/sitemap-index.xml") == listed
+
+
+def test_a_switch_says_when_the_site_must_be_built_again(admin, show, tmp_path):
+    html = '<meta name="generator" content="Hugo 0.1"><p>Text'
+    pages = {f"public/{name}.html": html for name in ("index", "a", "private")}
+    locations = "".join(f"<url><loc>{BASE}{path}</loc></url>" for path in ("", "a.html"))
+    namespace = "http://www.sitemaps.org/schemas/sitemap/0.9"
+    build = pages | {"public/sitemap.xml": f'<urlset xmlns="{namespace}">{locations}</urlset>'}
+    write_files(tmp_path, build)
+    show("Run", f'{SITE}[providers.site]\ntype = "filesystem"\npath = "public"\n')
+    run_now(admin)
+    switch(admin, "/a.html").uncheck()
+    expect(admin.get_by_text("Switched off")).to_be_visible()
+    export_files(admin)
+    sitemapng("run", cwd=tmp_path)
+    admin.reload()
+    visit(admin, "Run")
+    switch(admin, "/a.html").click()
+    expect(row_of(admin, "/a.html")).to_contain_text("build the site")
+    expect(switch(admin, "/a.html")).not_to_be_checked()
+
+    write_files(tmp_path, build)
+    run_now(admin)
+    expect(switch(admin, "/a.html")).to_be_checked()
+    export_files(admin)
+    assert urls(tmp_path / "public/sitemap.xml") == [BASE, BASE + "a.html"]
+
+
+def test_the_table_shows_what_the_engine_makes_of_a_switch(admin, show, tmp_path):
+    names = ("index.html", "blog.html", "blog/index.html", "old.html")
+    write_files(tmp_path, {f"site/{name}": "<p>Text" for name in names})
+    write_files(tmp_path, {"site/old.html": '<meta name="robots" content="noindex"><p>Text'})
+    off = '[transforms.switches]\ntype = "rules"\nrules = [{url = "./old.html", enabled = false}]\n'
+    show("Run", f'{SITE}[providers.site]\ntype = "filesystem"\npath = "site"\n{off}')
+    run_now(admin)
+    switch(admin, "/blog.html").uncheck()
+    expect(switch(admin, "/blog/")).not_to_be_checked()
+    switch(admin, "/old.html").click()
+    expect(row_of(admin, "/old.html")).to_contain_text("Marked noindex")
+    admin.reload()
+    expect(switch(admin, "/old.html")).to_be_disabled()
+    expect(admin.get_by_role("switch", checked=True)).to_have_count(1)
+    expect(admin.locator(".tiles dd").first).to_have_text("1")
+    export_files(admin)
+    assert urls(tmp_path / "public/sitemap.xml") == [BASE]

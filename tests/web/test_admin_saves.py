@@ -1,9 +1,18 @@
 """In Chromium: a save loses nothing, shows no password, and refuses what would fail later."""
 
+import re
+
 from playwright.sync_api import expect
 
-from admin_browser import button, discard_dialog, visit
+from admin_browser import (
+    add,
+    button,
+    discard_dialog,
+    expect_error,
+    visit,
+)
 from admin_client import SITE
+from support import BASE, sitemapng, write_files
 
 NEWS = '[providers.news]\ntype = "list"\npath = "news.csv"\n'
 RULES = '[transforms.t]\ntype = "rules"\nrules = [{match = "/blog/", priority = 0.5}]\n'
@@ -37,3 +46,51 @@ def test_an_edit_elsewhere_to_the_same_option_is_shown_and_stays(admin, show):
     button(admin, "Overwrite").click()
     expect(admin.get_by_text("Exclude now has /pay/")).to_be_visible()
     assert file.read_text() == edited
+
+
+def test_passwords_are_masked_or_refused_and_a_pattern_is_none(admin, show):
+    database = 'type = "sql"\nquery = "select 1"\nurl = "mysql+pymysql:bob:hunter2@host/s"\n'
+    config = f'sources."/auth/" = ["login.py"]\n{SITE}[providers.db]\n{database}'
+    file = show("Plugins", config := config + 'password_env = "swordfish"\n')
+    expect(admin.get_by_text("@host/s")).to_be_visible()
+    assert not re.search("hunter2|swordfish", admin.content())
+    button(admin, "Edit provider db").click()
+    admin.get_by_label("Password variable").fill("TOPSECRET")
+    button(admin, "Save").click()
+    expect_error(admin.get_by_label("Password variable"), "not the password")
+    discard_dialog(admin)
+    visit(admin, "Settings")
+    expect(admin.get_by_label("Value")).to_have_value("login.py")
+    assert file.read_text() == config
+
+
+def test_a_bad_name_output_section_or_mount_is_marked_at_its_field(admin, show, tmp_path):
+    write_files(tmp_path, {"news.csv": "url,section\n/a,sport", "app.py": ""})
+    file = show("Settings", config := f'sections.blog = "/blog/"\n{SITE}{NEWS}')
+    button(admin, "Add section").click()
+    names = admin.get_by_label("Name", exact=True)
+    names.last.fill("old/news")
+    admin.get_by_label("Value").last.fill("/old/")
+    button(admin, "Save settings").click()
+    expect_error(names.last, "must be named with")
+    expect(names.last).to_be_focused()
+    button(admin, "Discard").click()
+
+    visit(admin, "Plugins")
+    cases = [
+        ("text writer", {"Output": "."}, "would publish the stored entries"),
+        ("filesystem provider", {"Path": "."}, "would publish the stored entries"),
+        ("text writer", {"Sections": "blgo", "Name": "t"}, "Did you mean 'blog'"),
+        ("routes provider", {"Mount": BASE + "shop", "App": "app:app"}, "not a URL"),
+    ]
+    for what, fields, words in cases:
+        add(admin, what, **fields)
+        expect_error(
+            admin.get_by_role("dialog").get_by_label(next(iter(fields)), exact=True), words
+        )
+        discard_dialog(admin)
+    assert file.read_text() == config
+
+    sitemapng("run", cwd=tmp_path)
+    add(admin, "text writer", Sections="sport", Name="sport")
+    expect(button(admin, "Edit writer sport")).to_be_visible()

@@ -97,9 +97,7 @@ class DatabaseSettings(Settings, frozen=True, kw_only=True):
         """Nothing is ever committed, and no error that leaves here holds the password."""
         url = self._address(folder)
         if self.password_env is not None:
-            if self.password_env not in os.environ:
-                # The value is not shown: it may be the password itself, put there by mistake.
-                raise SitemapError("the environment variable that 'password_env' names is not set")
+            self.check_password_env()
             url = url.set(password=os.environ[self.password_env])
         from sqlalchemy.exc import DBAPIError
 
@@ -119,6 +117,15 @@ class DatabaseSettings(Settings, frozen=True, kw_only=True):
                 if error.connection_invalidated:
                     stage = "the connection to the database was lost"
             raise SitemapError(f"{stage}: {_without_secrets(str(cause), url)}") from None
+
+    def check_password_env(self) -> None:
+        if self.password_env is not None and self.password_env not in os.environ:
+            # The value is not shown: it may be the password itself, put there by mistake.
+            raise OptionError(
+                "password_env",
+                "names an environment variable that is not set. It takes the variable's name, "
+                "not the password. Set the variable before you start sitemapng.",
+            )
 
     def check_url(self, folder: Path) -> None:
         """Refuse a URL that cannot work here, without connecting."""

@@ -14,7 +14,7 @@ from sitemapng.fields.rows import field_for
 from sitemapng.fields.table import ROW_FIELDS
 from sitemapng.model.entry import Entry
 from sitemapng.model.marker import UNNAMED, marker_of
-from sitemapng.model.options import Settings, check
+from sitemapng.model.options import OptionError, Settings, check
 from sitemapng.model.patterns import Patterns
 from sitemapng.model.problems import SitemapError, suggest
 from sitemapng.model.reasons import Reason
@@ -47,6 +47,10 @@ class RoutesProvider(Settings, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         check_reference("app", self.app)
         check("include", _anchored, self.include)
+        if "://" in self.mount:
+            raise OptionError(
+                "mount", "must be a path below the base URL, such as /shop, not a URL"
+            )
 
     def entries(self, context: Context) -> Iterator[Entry]:
         app = _load(self.app, context.config.folder)

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from typing import Any
 
-from sitemapng.config import parse_config
-from sitemapng.contracts import scanned_folders
+from sitemapng.config import Config, parse_config
+from sitemapng.contracts import Instance, scanned_folders
 from sitemapng.model.options import OptionError
 from sitemapng.model.problems import SitemapError
 from sitemapng.model.urls import BaseUrl, UrlError
@@ -15,7 +16,15 @@ from sitemapng.sites import refuse_if_public
 from sitemapng.transforms.rules import SWITCHES
 from sitemapng.web.admin.catalog import declared_secret, schema_of, settings_schema
 from sitemapng.web.admin.configfile import Snapshot, TomlTable
-from sitemapng.web.admin.early_checks import require_path, require_source, rival_writer
+from sitemapng.web.admin.early_checks import (
+    is_other_site,
+    require_own_output,
+    require_path,
+    require_private,
+    require_sections,
+    require_source,
+    rival_writer,
+)
 from sitemapng.web.admin.edited import EditedTable, from_form
 from sitemapng.web.admin.passwords import Passwords, count_marks
 from sitemapng.web.admin.refusals import Conflict, FieldErrors
@@ -24,6 +33,7 @@ from sitemapng.web.admin.switches import with_movable_switches
 # The form's field for an instance's name. No option can be called this.
 _NAME_FIELD = "$name"
 _NAME = re.compile(r"[\w-]{1,64}")
+_DEFAULT_WRITER = {"type": "xml"}
 
 
 def with_settings(old: Snapshot, changes: TomlTable, passwords: Passwords) -> TomlTable:
@@ -32,32 +42,24 @@ def with_settings(old: Snapshot, changes: TomlTable, passwords: Passwords) -> To
         raise SitemapError("providers, transforms and writers cannot be changed as settings")
     table = _changed(old.table, changes, passwords, ())
 
-    providers = []
-    for name, options in table.get("providers", {}).items():
-        with suppress(SitemapError):  # A broken provider has its own form.
-            providers.append(build_instance("providers", name, options, old.path.parent))
+    providers, writers = (_usable(kind, table, old) for kind in ("providers", "writers"))
+    outputs = [writer.common.output for writer in writers]
 
     def check(settings: TomlTable) -> None:
         config = parse_config(settings, old.path.parent)
         for name in ("ledger", "report", "state_dir"):
             refuse_if_public(
-                name, getattr(config, name), [config.output, *scanned_folders(providers)]
+                name, getattr(config, name), [config.output, *outputs, *scanned_folders(providers)]
             )
         check_paths(config)
         if "ignore_revs" in changes:
             require_path("ignore_revs", config.ignore_revs, is_folder=False)
-        writers = table.get("writers", {}) if "output" in changes else {}
-        for name in writers:
-            if rival := rival_writer(writers, name, settings, old.path.parent):
+        for writer in writers if "output" in changes else ():
+            if rival := rival_writer(table["writers"], writer.name, config):
                 raise OptionError(
-                    "output", f"would give the writers '{name}' and '{rival}' one file"
+                    "output", f"would give the writers '{writer.name}' and '{rival}' one file"
                 )
-        if config.output and config.state_path.resolve().is_relative_to(config.output.resolve()):
-            raise OptionError(
-                "output",
-                "would publish the config and the stored entries. "
-                "Choose a folder of its own, such as public, or set the state folder outside it.",
-            )
+        require_private("output", config.output, config)
 
     settings = {name: value for name, value in table.items() if name not in COMMON_OPTIONS}
     if errors := _errors(check, settings, settings_schema(), ""):
@@ -81,17 +83,29 @@ def with_instance(
     changes = dict(changes)
     new_name = str(changes.pop(_NAME_FIELD, name) or "")
     instances: TomlTable = dict(old.table.get(kind, {}))
+    is_first_writer = kind == "writers" and not instances
+    if is_first_writer and not create:
+        instances = {"xml": _DEFAULT_WRITER}
     if not create and name not in instances:
         raise Conflict(f"There is no '{name}' among the {kind} any more.")
     before = {} if create else instances[name]
     schema = schema_of(kind, before | changes)
     options = _changed(before, changes, passwords, declared_secret(schema))
+    config = _config_around(old)
 
     def check(given: TomlTable) -> None:
         instance = build_instance(kind, "this", given, old.path.parent)
-        check_folder("output", getattr(instance.common, "output", None))
         if kind == "providers":
             require_source(instance, changes, old.path.parent)
+            for folder in scanned_folders([instance]):
+                require_private("path", folder, config)
+        elif kind == "writers":
+            check_folder("output", instance.common.output)
+            require_private("output", instance.common.output, config)
+            if changes.keys() & {"base_url", "output"}:
+                require_own_output(instance.common, config)
+            if "sections" in changes:
+                require_sections(instance.common.sections or (), config)
 
     errors = _errors(check, options, schema, f"{kind}.this")
     if (create or new_name != name) and (fault := _fault_of_name(kind, new_name, instances)):
@@ -102,16 +116,22 @@ def with_instance(
             "under it."
         )
     instances[name] = options
-    if kind == "writers" and (rival := rival_writer(instances, name, old.table, old.path.parent)):
-        errors["filename"] = (
+    if is_first_writer and create and not errors:
+        both = {"sitemap" if name == "xml" else "xml": _DEFAULT_WRITER} | instances
+        # Only a writer of all URLs can take the default's place.
+        is_partial = options.get("sections") or is_other_site(options.get("base_url"), config)
+        if is_partial or not rival_writer(both, name, config):
+            instances = both
+    if (
+        kind == "writers"
+        and "output" not in errors
+        and (rival := rival_writer(instances, name, config))
+    ):
+        errors["output" if "base_url" in options else "filename"] = (
             f"The writer '{rival}' writes this file already. Choose another filename or output."
         )
     if errors:
         raise FieldErrors(errors)
-    if kind == "writers" and not old.table.get(kind):
-        both = {"sitemap" if name == "xml" else "xml": {"type": "xml"}} | instances
-        if not rival_writer(both, name, old.table, old.path.parent):
-            instances = both
     instances = {new_name if key == name else key: own for key, own in instances.items()}
     instances = EditedTable(instances, {name: new_name})
     return old.table | {kind: _switches_last(kind, instances) if create else instances}
@@ -125,6 +145,22 @@ def with_moved(table: TomlTable, kind: PluginKind, name: str, step: int) -> Toml
     at = names.index(name)
     names.insert(max(0, at + step), names.pop(at))
     return table | {kind: _switches_last(kind, {key: table[kind][key] for key in names})}
+
+
+def _usable(kind: PluginKind, table: TomlTable, old: Snapshot) -> list[Instance[Any, Any]]:
+    """A broken instance has its own form."""
+    instances = []
+    for name, options in table.get(kind, {}).items():
+        with suppress(SitemapError):
+            instances.append(build_instance(kind, name, options, old.path.parent))
+    return instances
+
+
+def _config_around(old: Snapshot) -> Config:
+    """Broken settings have their own form."""
+    with suppress(SitemapError):
+        return old.config()
+    return parse_config({}, old.path.parent)
 
 
 def _switches_last(kind: PluginKind, instances: TomlTable) -> TomlTable:
@@ -168,11 +204,28 @@ def _errors(
         except SitemapError as error:
             field, message = _place(error, where)
             option = re.split(r"[.\[]", field)[0]
+            if isinstance(remaining.get(field), EditedTable):
+                field = _place_of_name(check, remaining, option, str(error))
             if not any(re.split(r"[.\[]", known)[0] == option for known in errors):
                 errors[field] = message
             if remaining.pop(option, None) is not None:
                 continue
         return errors
+
+
+def _place_of_name(
+    check: Callable[[TomlTable], object], options: TomlTable, option: str, message: str
+) -> str:
+    """The name of the row that gives the same error by itself, or else the whole table."""
+    for at, (name, value) in enumerate(options[option].items()):
+        try:
+            check(options | {option: {name: value}})
+        except OptionError as error:
+            if str(error) == message and (error.value == name or f"'{name}'" in error.problem):
+                return f"{option}.{_NAME_FIELD}{at}"
+        except SitemapError:
+            continue
+    return option
 
 
 def _place(error: SitemapError, where: str) -> tuple[str, str]:

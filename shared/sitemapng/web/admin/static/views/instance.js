@@ -10,7 +10,7 @@ import { change, state } from "../state.js";
 const MAX_ITEMS = 200;
 
 export function editInstance(kind, instance) {
-  const create = !instance.name || Boolean(instance.isDefault);
+  const create = !instance.name;
   const type = state.catalog[kind].find((known) => known.name === instance.type);
   const schema = type?.schema ?? repairSchema(kind, instance.options);
   const values = { ...instance.options };
