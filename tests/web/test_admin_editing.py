@@ -116,17 +116,24 @@ def test_comments_inside_a_list_stay():
     assert text == TABLES.replace('"tmp/",\n', '"tmp/",\n  "beta/",\n')
 
 
+def test_a_deleted_list_leaves_the_comments_on_lines_of_their_own():
+    text = edited(TABLES, lambda table: table.pop("exclude"))
+    assert "# live\n# never\n\n" in text
+
+
 def test_a_new_first_item_takes_no_comment():
     text = edited(TABLES, lambda table: table["exclude"].insert(0, "admin/"))
     assert text == TABLES.replace('  "drafts/"', '  "admin/",\n  "drafts/"')
 
 
-def test_an_item_that_is_edited_keeps_its_comment_and_one_that_is_replaced_does_not():
+def test_an_item_that_is_edited_keeps_its_comment_and_one_that_is_replaced_leaves_it():
     items = EditedList(["admin/", "tmp/"], was=["drafts/", "tmp/"])
     text = edited(TABLES, lambda table: table.update(exclude=items))
     assert text == TABLES.replace('"drafts/"', '"admin/"')
     text = edited(TABLES, lambda table: table.update(exclude=["/drafts/", "tmp/"]))
-    assert text == TABLES.replace('"drafts/",  # not ready', '"/drafts/",')
+    assert text == TABLES.replace(
+        '"drafts/",  # not ready', '"/drafts/",\n  # "drafts/", # not ready'
+    )
 
 
 # How a list starts, how it spells the item `@` with its two comments, and how it ends.
@@ -157,6 +164,8 @@ def test_a_comment_stays_with_its_value(layout, newline):
             (at,) = (at for at, line in enumerate(lines) if f'"{name}"' in line)
             assert lines[at].partition("# beside ")[2] == name * (name in old), new
             assert name not in old or lines[at - 1].strip() == f"# above {name}", new
+        if not set(names) <= set(old):
+            assert all(f"# beside {name}" in new for name in old), new
 
 
 @pytest.mark.parametrize(

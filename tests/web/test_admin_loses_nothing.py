@@ -43,9 +43,9 @@ def test_a_list_item_keeps_its_comments_through_any_typing(admin, show):
     expected = EXCLUDE.replace("internal", "private").replace("[\n", '[\n  "/new/",\n')
     assert file.read_text() == SITE + expected
 
-    # A new line that looks like a deleted one gets none of its comments.
+    # A new line that looks like a deleted one gets none of its comments, but they stay.
     press("Control+End", "Shift+Home", "Delete", "Backspace", "\n/tmp2/")
-    expected = expected.replace('"/tmp/",  # scratch', '"/tmp2/",')
+    expected = expected.replace('"/tmp/",  # scratch', '"/tmp2/",\n  # "/tmp/", # scratch')
     assert file.read_text() == SITE + expected
 
     admin.get_by_label("Exclude").first.fill("/new/\n/staff/\n/tmp2/")

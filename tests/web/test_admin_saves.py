@@ -9,6 +9,8 @@ from admin_browser import (
     button,
     discard_dialog,
     expect_error,
+    save_dialog,
+    save_settings,
     visit,
 )
 from admin_client import SITE
@@ -94,3 +96,69 @@ def test_a_bad_name_output_section_or_mount_is_marked_at_its_field(admin, show, 
     sitemapng("run", cwd=tmp_path)
     add(admin, "text writer", Sections="sport", Name="sport")
     expect(button(admin, "Edit writer sport")).to_be_visible()
+
+
+def commented(template, *names):
+    return "".join(template.replace("@", name) for name in names)
+
+
+def test_comments_follow_rules_and_sections_that_move(admin, show):
+    layouts = {
+        "tables": ("", '\n# above @\n[[transforms.tables.rules]]\nmatch = "@"  # on @\n', ""),
+        "inline": ("rules = [\n", '  # above @\n  { match = "@" },  # on @\n', "]\n"),
+    }
+
+    def config(sections, rules):
+        text = SITE + "[sections]\n" + commented('# above @\n@ = "@"  # on @\n', *sections)
+        for name, (start, rule, end) in layouts.items():
+            text += f'\n[transforms.{name}]\ntype = "rules"\n{start}{commented(rule, *rules)}{end}'
+        return text
+
+    file = show("Settings", config("ab", "abc"))
+    expect(button(admin, "Move this section up").first).to_be_disabled()
+    button(admin, "Move this section down").first.click()
+    save_settings(admin)
+    visit(admin, "Plugins")
+    for name in layouts:
+        button(admin, f"Edit transform {name}").click()
+        button(admin, "Move this rule up").last.click()
+        admin.keyboard.press("Enter")
+        save_dialog(admin)
+    assert file.read_text() == config("ba", "cab")
+
+    # Typing two rows into each other moves them too.
+    for name in layouts:
+        button(admin, f"Edit transform {name}").click()
+        admin.get_by_label("Match").first.fill("b")
+        admin.get_by_label("Match").last.fill("c")
+        save_dialog(admin)
+    visit(admin, "Settings")
+    for label in ("Name", "Value"):
+        admin.get_by_label(label, exact=True).first.fill("a")
+        admin.get_by_label(label, exact=True).last.fill("b")
+    save_settings(admin)
+    assert re.sub(r'\[("\w")\]', r"\1", file.read_text()) == config("ab", "bac")
+
+
+def test_an_item_that_is_edited_and_moved_loses_no_comment(admin, show):
+    def exclude(*names):
+        return "exclude = [\n" + commented('  "/@/",  # on @\n', *names) + "]\n"
+
+    file = show("Settings", SITE + exclude("a", "b", "c"))
+    lines = admin.get_by_label("Exclude").first
+    lines.focus()
+    cut_and_paste = ("Control+Home", "Shift+ArrowDown", "Control+x", "ArrowDown", "Control+v")
+    for key in (*cut_and_paste, "ArrowLeft", "x"):
+        admin.keyboard.press(key)
+    save_settings(admin)
+    assert file.read_text() == SITE + exclude("b", "a", "c").replace("/a/", "/a/x")
+
+    lines.fill("/cc/\n/a/x\n/bb/")
+    save_settings(admin)
+    assert [line.strip() for line in file.read_text().splitlines()[3:-1]] == [
+        '"/cc/",',
+        '# "/b/", # on b',
+        '"/a/x",  # on a',
+        '"/bb/",',
+        '# "/c/", # on c',
+    ]

@@ -39,6 +39,9 @@ def earlier_values(items: list[Any]) -> list[Any]:
 def new_keys(old: dict[str, Any], new: dict[str, Any]) -> dict[str, str]:
     """The key in `new` for each key of `old` that lives on."""
     renamed = new.renamed if isinstance(new, EditedTable) else {}
+    # A name and its value that were typed again in another row have only moved.
+    retyped = {key for key in old if key in new and new[key] in (old[key], [old[key]])}
+    renamed = {was: key for was, key in renamed.items() if not retyped & {was, key}}
     taken = {renamed[key] for key in old if key in renamed}
     return {
         key: renamed.get(key, key)

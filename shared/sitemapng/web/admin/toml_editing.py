@@ -9,9 +9,16 @@ from collections.abc import Iterator, Sequence
 from itertools import dropwhile
 from typing import Any, TypeVar
 
-from sitemapng.web.admin.edited import new_keys
+from sitemapng.web.admin.edited import EditedTable, new_keys
 from sitemapng.web.admin.toml_statements import KeyPath, Statement, locate, read_statements
-from sitemapng.web.admin.toml_values import origins, respelled, same, spelled, spelled_key
+from sitemapng.web.admin.toml_values import (
+    comments_in,
+    origins,
+    respelled,
+    same,
+    spelled,
+    spelled_key,
+)
 
 _T = TypeVar("_T")
 # The tables whose order has a meaning.
@@ -61,8 +68,9 @@ class _Editor:
                     self.change((*path, key), old[key], value)
                 else:
                     self._add((*path, key), value)
+            may_have_moved = isinstance(new, EditedTable) and bool(new.keys() - old.keys())
             for key in old.keys() - new.keys():
-                self._remove((*path, key))
+                self._remove((*path, key), keep_comments=may_have_moved)
         elif isinstance(old, list) and _is_array_of_tables(new):
             self._change_tables(path, old, new)
         else:
@@ -107,7 +115,7 @@ class _Editor:
                 order.append(at)
         for was in reversed(range(len(old))):
             if was not in sources:
-                self._remove((*path, was))
+                self._remove((*path, was), keep_comments=None in found)
                 del order[was]
         for wanted in _to_move_last(order, list(range(len(new)))):
             self._move_last((*path, order.index(wanted)), new[wanted])
@@ -162,8 +170,14 @@ class _Editor:
             gap = "\n" if family and self._statements[at].kind != "blank" else ""
             self._splice(at, at, _pair(path, value) + gap)
 
-    def _remove(self, path: KeyPath) -> None:
-        """Comments on lines of their own stay: nobody can tell what they are about."""
+    def _remove(self, path: KeyPath, *, keep_comments: bool = False) -> None:
+        """Comments on lines of their own stay: nobody can tell what they are about.
+
+        The others stay too if the value may live on in a new one, whose origin is not known.
+        """
+        for at in reversed(self._below(path)):
+            if lines := comments_in(self._statements[at].text, beside=keep_comments):
+                self._splice(at, at, "".join(f"{line}\n" for line in lines))
         gone = set(self._below(path))
         for at in list(gone):
             if at and self._statements[at].is_header and self._statements[at - 1].kind == "blank":

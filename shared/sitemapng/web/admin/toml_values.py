@@ -9,6 +9,7 @@ from typing import Any
 import tomlkit
 from msgspec import Struct
 
+from sitemapng.model.display import hide_credentials
 from sitemapng.web.admin.edited import earlier_values, new_keys
 
 _TOKEN = re.compile(
@@ -51,7 +52,43 @@ def origins(old: list[Any], new: list[Any]) -> list[int | None]:
         found.append(at := None if was is None else next(equal, None))
         if at is not None:
             del unpaired[at]
-    return found
+    return _with_retyped(old, new, found)
+
+
+def _with_retyped(old: list[Any], new: list[Any], found: list[int | None]) -> list[int | None]:
+    """An item that was typed again in another row has only moved."""
+    before, after = list(map(_gist, old)), list(map(_gist, new))
+    unchanged = {
+        was for at, was in enumerate(found) if was is not None and before[was] == after[at]
+    }
+    free = {gist: was for was, gist in enumerate(before) if was not in unchanged}
+    kept, moved = set(found), {}
+    for at, was in enumerate(found):
+        twin = None if was in unchanged else free.get(after[at])
+        # A row that was edited to look like a removed one is still itself.
+        if twin is not None and (was is None or twin in kept):
+            moved[at] = free.pop(after[at])
+    taken = set(moved.values())
+    return [moved.get(at, None if was in taken else was) for at, was in enumerate(found)]
+
+
+def _gist(value: Any) -> str:
+    """The same for values that a form shows alike, as it does one pattern and a list of it."""
+    if isinstance(value, dict):
+        return repr(sorted((key, _gist(item)) for key, item in value.items()))
+    return repr(list(value) if isinstance(value, list) else [value])
+
+
+def comments_in(text: str, *, beside: bool) -> list[str]:
+    """The comment lines in the text of a value. One `beside` a value comes with that value."""
+    lines, line = [], ""
+    for token in _TOKEN.findall(text):
+        if token.startswith("#") and not line.strip():
+            lines.append(token.rstrip())
+        elif token.startswith("#") and beside:
+            lines.append(f"# {hide_credentials(' '.join(line.split()))} {token.rstrip()}")
+        line = "" if token.isspace() and "\n" in token else line + token
+    return lines
 
 
 def respelled(text: str, old: Any, new: Any, *, ordered: bool = False) -> str:
@@ -64,6 +101,9 @@ def respelled(text: str, old: Any, new: Any, *, ordered: bool = False) -> str:
     if isinstance(old, list) and isinstance(new, list):
         opening, items, closing = _split(tokens[:end])
         found = origins(old, new)
+        # Nobody can tell whether a new item is a removed one that was edited and moved.
+        for was in set(range(len(old))).difference(found) if None in found else ():
+            _keep_comments(items[was])
         values = [
             spelled(value) if was is None else respelled(items[was].text, old[was], value)
             for was, value in zip(found, new, strict=True)
@@ -76,6 +116,13 @@ def respelled(text: str, old: Any, new: Any, *, ordered: bool = False) -> str:
             pairs = list(_pairs(items, old, new))
             return _joined(opening, items, closing, pairs) + rest
     return spelled(new) + rest
+
+
+def _keep_comments(item: _Item) -> None:
+    """Put them above the item, where they outlast it."""
+    indent = item.above.rpartition("\n")[2] if "\n" in item.above else "  "
+    for line in comments_in(f"{item.text}, {item.beside}", beside=True):
+        item.above = f"{item.above.rstrip()}\n{indent}{line}\n{indent}"
 
 
 def _pairs(

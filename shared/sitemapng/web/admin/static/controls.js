@@ -2,9 +2,10 @@
 // for "not set". Those that hold further fields have `parts()`, to find the place of an error.
 // A list or a mapping reads as rows, each with what it `was`, so that its comments stay with it.
 
-import { button, fill, h, newId } from "./dom.js";
+import { fill, h, newId } from "./dom.js";
 import { followLines } from "./lines.js";
 import { described } from "./parts.js";
+import { repeated } from "./repeated.js";
 import { capital, labelOf } from "./words.js";
 
 const LONG_TEXT = /^(query|sql|script)$/;
@@ -187,7 +188,8 @@ function switchOrTable(schema, value) {
 
 function tableList(schema, values, required) {
   const noun = schema.title?.toLowerCase() ?? "item";
-  const { element, items } = repeated(noun, values, (value) => table(schema, value ?? {}));
+  const build = (value) => table(schema, value ?? {});
+  const { element, items } = repeated(noun, values, build, { ordered: true });
   const rows = () => items.map((item) => ({ value: item.read() ?? {}, was: item.was }));
   return {
     element,
@@ -199,11 +201,12 @@ function tableList(schema, values, required) {
 function mapping(option, schema, values) {
   const noun = /^([a-z]+[^se])s$/.exec(option)?.[1] ?? "row";
   const given = values.$table ?? Object.entries(values).map(([name, value]) => ({ name, value }));
-  const { element, items } = repeated(noun, given, ({ name, value } = {}) => {
+  function build({ name, value } = {}) {
     const key = field("name", { type: "string" }, name);
     const own = field("value", schema, value);
     return { element: h("div.grid", {}, key.element, own.element), key, own };
-  });
+  }
+  const { element, items } = repeated(noun, given, build, { ordered: option === "sections" });
   const filled = () => items.filter(({ key, own }) => key.read() || own.read());
   const rows = () =>
     filled().map(({ key, own, was }) => ({
@@ -220,39 +223,6 @@ function mapping(option, schema, values) {
         { ...item.key, name: `$name${filled().indexOf(item)}` },
       ]),
   };
-}
-
-// Items that can be added and removed.
-function repeated(noun, values, build) {
-  const items = [];
-  const list = h("div.items");
-  const changed = () => list.dispatchEvent(new Event("input", { bubbles: true }));
-  function append(value) {
-    const item = { ...build(value), was: value };
-    const error = h("p.error");
-    const remove = () => {
-      items.splice(items.indexOf(item), 1);
-      row.remove();
-      add.focus();
-      changed();
-    };
-    const label = { "aria-label": `Remove this ${noun}` };
-    const row = h("div.item", {}, item.element, button("×", remove, "quiet.icon", label), error);
-    item.showError = (message) => fill(error, message);
-    items.push(item);
-    list.append(row);
-    return row;
-  }
-  const add = button(
-    `Add ${noun}`,
-    () => {
-      append().querySelector("input, textarea, select").focus();
-      changed();
-    },
-    "small",
-  );
-  values.forEach(append);
-  return { element: h("div", {}, list, add), items };
 }
 
 // Whatever no other control can hold is typed as JSON, or else taken as text.

@@ -6,8 +6,9 @@ export function followLines(area, items) {
   let lines = area.value.split("\n");
   let origins = [...items];
   const seen = new Set(lines);
+  const byText = new Map(items.map((item) => [String(item), item]));
 
-  area.addEventListener("input", () => {
+  area.addEventListener("input", ({ data, inputType }) => {
     const now = area.value.split("\n");
     const most = Math.min(lines.length, now.length);
     let [head, tail] = [0, 0];
@@ -20,6 +21,13 @@ export function followLines(area, items) {
       kept = before.join("") === after.join("") ? kept.filter((item) => item !== undefined) : [];
       // A new line was typed in front of it, and then came the line break.
       if (before.length === 1 && seen.has(after[1]) && !seen.has(after[0])) kept.unshift(undefined);
+    } else if (before.length > 1) {
+      // Nothing tells which of several new lines stands for which old one.
+      kept = [];
+    }
+    // A line that is pasted keeps its item, even if it is edited afterwards.
+    if (inputType?.startsWith("insert") && data?.length !== 1) {
+      kept = after.map((line, at) => byText.get(line.trim()) ?? kept[at]);
     }
     for (const line of after) seen.add(line);
     const rest = origins.slice(head + before.length);
@@ -28,7 +36,6 @@ export function followLines(area, items) {
   });
 
   // An item whose text is still there was at most moved.
-  const byText = new Map(items.map((item) => [String(item), item]));
   return () => {
     const texts = lines.map((line) => line.trim());
     const present = new Set(texts);
