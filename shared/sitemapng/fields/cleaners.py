@@ -8,7 +8,7 @@ from typing import Any
 from sitemapng.fields import extensions
 from sitemapng.fields.columns import Cleaning, read_each
 from sitemapng.model.batch import picked
-from sitemapng.model.entry import News, Video
+from sitemapng.model.entry import REJECTED_DATE, News, Video
 from sitemapng.model.limits import MAX_IMAGES
 from sitemapng.model.urls import UrlError, resolve_links
 from sitemapng.model.values import EMPTY_WISHES, clean_bool, clean_ids, clean_text, is_empty
@@ -34,7 +34,12 @@ def past_dates(cleaning: Cleaning, name: str, values: Sequence[Any]) -> list[str
             raise ValueError("is in the future" + hint * clock.may_be_local_time(date))
         return dates
 
-    return cleaning.column(name, values, read)
+    def reject(row: int, value: object, error: Exception) -> None:
+        cleaning.unusable(name, row, value, error)
+        if name == "lastmod" and not is_empty(value):
+            cleaning.batch.writable("dated_by")[row] = REJECTED_DATE
+
+    return cleaning.column(name, values, read, on_error=reject)
 
 
 def ids(cleaning: Cleaning, name: str, values: Sequence[Any]) -> list[int | None]:

@@ -8,6 +8,7 @@ from sitemapng.model.reasons import Reason
 
 DEFAULT_SECTION = "pages"
 CHANGEFREQS = ("always", "hourly", "daily", "weekly", "monthly", "yearly", "never")
+REJECTED_DATE = "the date that its source states was rejected"
 
 
 class Video(Struct, frozen=True, omit_defaults=True, kw_only=True):
@@ -109,6 +110,8 @@ class Entry(Struct, array_like=True, omit_defaults=True, gc=False):
 
     def explain_date(self) -> str:
         """Where `lastmod` came from, for people."""
-        return self.dated_by or (
-            "stated by its source" if self.lastmod else "its source states none"
-        )
+        if not self.lastmod:
+            return self.dated_by or "its source states no usable date"
+        # A transform can set a date in place of a rejected one.
+        is_stated = not self.dated_by or self.dated_by == REJECTED_DATE
+        return "stated by its source" if is_stated else str(self.dated_by)
