@@ -80,7 +80,7 @@ def test_every_reason_to_leave_a_page_out(tmp_path):
     assert urls(tmp_path / "site/sitemap.xml") == [BASE + path for path in listed]
     assert (
         "12 left out (names another page as canonical: 1, draft or hidden: 1, "
-        "error page: 1, excluded by you: 3, does not exist: 1, marked noindex: 3, redirects: 1, "
+        "error page: 1, excluded by you: 3, not available: 1, marked noindex: 3, redirects: 1, "
         "disallowed by robots.txt: 1)"
     ) in log
     assert (tmp_path / "site/robots.txt").read_text() == (

@@ -61,7 +61,7 @@ _WORDS = {
     Reason.ROBOTS: "disallowed by robots.txt",
     Reason.OUTSIDE: "outside the base URL",
     Reason.INVALID: "not a usable URL",
-    Reason.MISSING: "does not exist",
+    Reason.MISSING: "not available",
     Reason.SKIPPED: "skipped by its provider",
     Reason.NO_PAGE: "not a page",
     Reason.OMITTED: "not in the generator's sitemap",
