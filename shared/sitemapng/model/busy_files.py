@@ -1,11 +1,14 @@
 """Replace and remove files. Windows refuses both while another program has the file open."""
 
 import os
-from collections.abc import Callable
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from time import sleep
 
 from sitemapng.model.problems import SitemapError
+from sitemapng.model.system_errors import writing_to
 
 _SECONDS = 5
 _TRIES_PER_SECOND = 10
@@ -15,6 +18,22 @@ _BUSY = (5, 32)
 
 def replace_file(new: Path, path: Path) -> None:
     _when_free(path, "replaced", lambda: os.replace(new, path))
+
+
+@contextmanager
+def replacing(path: Path, content: bytes) -> Iterator[Path]:
+    """Write a temporary file with the mode of `path`, which it replaces when the block ends."""
+    temporary = path.with_name(f".sitemapng-{os.urandom(6).hex()}.tmp")
+    try:
+        with writing_to(path), temporary.open("xb") as stream:
+            # Set this before writing the content, which may hold passwords.
+            with suppress(FileNotFoundError):
+                shutil.copymode(path, temporary)
+            stream.write(content)
+        yield temporary
+        replace_file(temporary, path)
+    finally:
+        temporary.unlink(missing_ok=True)
 
 
 def remove_file(path: Path) -> None:

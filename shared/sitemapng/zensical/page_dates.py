@@ -6,11 +6,10 @@ from pathlib import Path
 from urllib.parse import quote, unquote_to_bytes, urljoin
 
 from sitemapng.config import Config
-from sitemapng.model.busy_files import replace_file
+from sitemapng.model.busy_files import replacing
 from sitemapng.model.entry import Entry
 from sitemapng.model.problems import Problems
 from sitemapng.model.spellings import page_of
-from sitemapng.model.system_errors import writing_to
 from sitemapng.shown_dates.site import ShownDates
 from sitemapng.storage.run import Run
 from sitemapng.zensical.date_partial import PARTIAL, DatePartial
@@ -112,12 +111,6 @@ def _marked(replaced: str, html: str) -> str:
 
 def _replace(path: Path, content: bytes) -> None:
     """A page's time tells a stale build, so it moves only enough to show that it was edited."""
-    temporary, old = path.with_name(f".sitemapng-{os.urandom(6).hex()}.tmp"), path.stat()
-    try:
-        with writing_to(path):
-            temporary.write_bytes(content)
-            temporary.chmod(old.st_mode & 0o777)
-            os.utime(temporary, ns=(old.st_atime_ns, old.st_mtime_ns + 1_000))
-        replace_file(temporary, path)
-    finally:
-        temporary.unlink(missing_ok=True)
+    old = path.stat()
+    with replacing(path, content) as temporary:
+        os.utime(temporary, ns=(old.st_atime_ns, old.st_mtime_ns + 1_000))

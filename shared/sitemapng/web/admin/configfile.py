@@ -1,7 +1,6 @@
 """`sitemapng.toml` on disk: read anew for every request, and replaced in one step."""
 
 import os
-import shutil
 from codecs import BOM_UTF8
 from contextlib import suppress
 from functools import lru_cache
@@ -12,7 +11,7 @@ from typing import Any
 from msgspec import Struct
 
 from sitemapng.config import Config, parse_config, parse_toml
-from sitemapng.model.busy_files import replace_file
+from sitemapng.model.busy_files import replacing
 from sitemapng.model.problems import SitemapError
 from sitemapng.planning import with_project
 from sitemapng.plugins import COMMON_OPTIONS, PluginKind
@@ -122,18 +121,8 @@ def _parsed(path: Path, content: bytes) -> Snapshot:
 
 def _replace(old: Snapshot, content: bytes) -> None:
     target = old.path.resolve()
-    temporary = target.with_name(f".{target.name}.{os.urandom(6).hex()}.tmp")
     if target.exists() and not os.access(target, os.W_OK):
         raise SitemapError(f"{old.path.name} is read-only, so nothing was saved.")
-    try:
-        with temporary.open("xb") as stream:
-            # Set this before writing the content, which may hold passwords.
-            with suppress(FileNotFoundError):
-                shutil.copymode(target, temporary)
-            stream.write(content)
-            stream.flush()
-            os.fsync(stream.fileno())
+    with replacing(target, content) as temporary, temporary.open("r+b") as stream:
+        os.fsync(stream.fileno())
         read_for_edit(old.path, old.version)
-        replace_file(temporary, target)
-    finally:
-        temporary.unlink(missing_ok=True)
