@@ -2,13 +2,14 @@
 
 from itertools import chain
 from pathlib import Path
-from urllib.parse import unquote
 
 from msgspec import json
 
 from sitemapng.fields.elements import escape
 from sitemapng.markup.webpage import asset, page_start
 from sitemapng.model.problems import Problems, plural
+from sitemapng.model.reasons import Reason
+from sitemapng.model.spellings import decoded
 from sitemapng.sitemaps.own_files import is_marked
 from sitemapng.storage.fileset import FileSet
 from sitemapng.storage.run import Run
@@ -43,7 +44,7 @@ def write_report(run: Run, problems: Problems, files: FileSet, name: str) -> Non
             listed = entry.reason is None
             row = (
                 "in" if listed else "out",
-                unquote(entry.url),
+                entry.url if entry.reason == Reason.INVALID else decoded(entry.url),
                 entry.origin,
                 entry.explain(),
                 f"section {entry.group}" if listed else "",

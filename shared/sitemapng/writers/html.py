@@ -1,7 +1,6 @@
 """A sitemap for visitors."""
 
 from typing import Annotated, ClassVar
-from urllib.parse import unquote
 
 from msgspec import Meta
 
@@ -9,6 +8,7 @@ from sitemapng.contracts import Listing
 from sitemapng.fields.elements import escape
 from sitemapng.markup.webpage import page_start
 from sitemapng.model.options import Settings, check
+from sitemapng.model.spellings import decoded
 from sitemapng.storage.fileset import FileSet, check_file_name
 
 
@@ -31,7 +31,7 @@ class HtmlWriter(Settings, frozen=True, kw_only=True):
                 heading = section.replace("-", " ").replace("_", " ").capitalize()
                 stream.write(f"<h2>{heading}</h2>\n<ul>\n".encode())
                 for entry in listing.entries(section):
-                    text = entry.title or unquote(listing.base.below(entry.url) or entry.url)
+                    text = entry.title or decoded(listing.base.below(entry.url) or entry.url)
                     link = f'<li><a href="{escape(entry.url)}">{escape(text)}</a></li>\n'
                     stream.write(link.encode())
                 stream.write(b"</ul>\n")

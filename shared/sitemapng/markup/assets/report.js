@@ -1,7 +1,7 @@
 // The rows are data, and only those that match are drawn: a report can hold a million.
 const AT_A_TIME = 500;
 const rows = JSON.parse(document.getElementById("rows").textContent);
-const texts = rows.map((row) => row.join(" ").toLowerCase());
+const texts = rows.map((row) => decoded(row.join(" ")).toLowerCase());
 const [search, status, count, body, more] = ["search", "status", "count", "body", "more"].map(
   (id) => document.getElementById(id),
 );
@@ -14,12 +14,15 @@ function cell(line, className, text, note) {
   td.appendChild(document.createElement("small")).textContent = note;
 }
 
+// A search finds a character whether or not either side escapes it.
 function decoded(text) {
-  try {
-    return decodeURI(text);
-  } catch {
-    return text;
-  }
+  return text.replace(/(%[0-9a-f]{2})+/gi, (escapes) => {
+    try {
+      return decodeURIComponent(escapes);
+    } catch {
+      return escapes;
+    }
+  });
 }
 
 function draw() {

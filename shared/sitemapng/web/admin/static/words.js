@@ -45,7 +45,7 @@ export function duration(seconds) {
 // A URL as a browser's address bar shows it.
 export function readable(url) {
   try {
-    return decodeURI(url);
+    return decodeURI(url.replaceAll("%25", "%2525"));
   } catch {
     return url;
   }

@@ -72,7 +72,7 @@ export function entryRow(entry, base, onSwitched) {
     h("td", {}, entry.section),
     h("td", { title: entry.origin }, entry.provider),
     h(
-      "td",
+      "td.date",
       {},
       entry.lastmod &&
         h("time", { datetime: entry.lastmod, title: entry.lastmod }, entry.lastmod.slice(0, 10)),
