@@ -118,7 +118,7 @@ def test_a_zensical_project_is_used_and_a_provider_adds_to_it(admin, tmp_path):
         {"index.md": "# Home", "guide.md": "# Guide", "hr.md": "# Pay"},
         {"exclude": ["/hr/"]},
     )
-    run("zensical", "build", cwd=write_files(tmp_path, {"news.csv": "url\n/news/"}))
+    run("zensical", "build", cwd=write_files(tmp_path, {"news.csv": "url,lastmod\n/news/,soon"}))
     admin.start()
     button(admin, "Run now").click()
     expect(row_of(admin, "/hr/")).to_contain_text("the pattern /hr/")
@@ -137,6 +137,8 @@ def test_a_zensical_project_is_used_and_a_provider_adds_to_it(admin, tmp_path):
     button(admin, "Preview changes").click()
     expect(admin.get_by_text("The published files are up to date")).to_be_visible()
     expect(admin.get_by_text("0 added · 0 removed")).to_be_visible()
+    visit(admin, "Run")
+    expect(row_of(admin, "/news/")).to_contain_text("was rejected")
 
     visit(admin, "Settings")
     admin.get_by_label("Output").fill("maps")

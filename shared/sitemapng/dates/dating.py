@@ -34,7 +34,7 @@ def give_date(entry: Entry, page: "Page", clock: Clock) -> None:
     if edit and edit.date > (entry.lastmod or "") and not clock.is_future(edit.date):
         entry.lastmod, entry.dated_by = edit.date, edit.words
     elif entry.lastmod is None:
-        entry.dated_by = page.why_undated
+        entry.dated_by = page.why_undated or entry.dated_by
 
 
 class Dating:
