@@ -124,6 +124,16 @@ def test_the_admin_page_notices_a_change_in_the_project(folder):
     assert urls(folder / "project/site/sitemap.xml") == [BASE, BASE + "drafts/howto/"]
 
 
+def test_a_further_provider_adds_to_the_project_only_in_its_folder(folder):
+    config = f'base_url = "{BASE}"\nproviders.shop = {{type = "list", path = "shop.txt"}}\n'
+    files = {"sitemapng.toml": f'output = "project/site"\n{config}', "shop.txt": "/shop/"}
+    for command in ("run", "export"):
+        sitemapng(command, cwd=write_files(folder, files))
+    assert urls(folder / "project/site/sitemap-index.xml") == [*PUBLIC, BASE + "shop/"]
+    sitemapng("dump", "maps", cwd=write_files(folder / "project", files))
+    assert urls(folder / "project/maps/sitemap.xml") == [BASE + "shop/"]
+
+
 def test_a_running_server_follows_the_project(folder):
     site = (folder / "project/site").rename(folder / "later")
     options = {"base_url": BASE, "cache_max_age": 0, "providers": {"pages": SCAN}}

@@ -142,9 +142,10 @@ class TestFiles:
         assert [client.get(path).status_code for path in (PAGES, INDEX)] == [404, 404]
         assert "no URL to list" in caplog.text
 
-    def test_sections_that_the_writer_leaves_out_are_not_served(self, site):
+    def test_sections_that_the_writer_leaves_out_are_not_served(self, site, caplog):
         client = site.start(writers={"xml": {"type": "xml", "sections": ["shop"]}})
         assert paths(client.get(INDEX)) == [SHOP]
+        assert "no writer takes" in caplog.text
         assert client.get(PAGES).status_code == 404
 
     def test_the_host_picks_among_writers_with_their_own_site(self, site):

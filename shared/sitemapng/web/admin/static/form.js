@@ -59,7 +59,7 @@ export function form(fields, saved, submit, ...content) {
       element.requestSubmit();
     }
     return [
-      "Your changes would overwrite these. To keep them, discard yours and start again.",
+      "Saving would undo the edits below. To keep them, discard your changes and start again.",
       edits.join("\n"),
       button("Overwrite", overwrite, "danger"),
     ];

@@ -94,7 +94,7 @@ export function entryTable() {
 
   const search = h("input", {
     type: "search",
-    placeholder: "URL, title, source or reason",
+    placeholder: "Search",
     "aria-label": "Search",
     maxlength: 2048,
     oninput() {
