@@ -121,6 +121,13 @@ class Pipeline:
             on_failure.pop_all()
         return run
 
+    def judged(self, batches: Batches, providers: Sequence[str]) -> list[Entry]:
+        """The entries, filtered and merged as `settle` does it. It skips dates and alternates."""
+        with system_errors_explained(), Run(self.sites.main.base) as run:
+            list(run.fill(batches, Filter(self.config, self.sites.all).apply))
+            merge_duplicates(run, providers)
+            return list(run.by_rank())
+
     def dated_pages(self, *, report: bool = False) -> list[Entry]:
         """The entries with their dates. It skips filtering, merging and alternates."""
         batches = self.transform(self.provide(self.plan.providers), self.plan.transforms)
@@ -133,7 +140,9 @@ class Pipeline:
 
     def export(self, run: Run, *, dry_run: bool = False) -> Export:
         """Run the writers and publish. After a failure, the earlier files are as they were."""
-        result = self._exporter.export(run, dry_run=dry_run)
+        result = Export("No sitemap was written", [], [])
+        if self.plan.writers:
+            result = self._exporter.export(run, dry_run=dry_run)
         return result if dry_run else replace(result, pages=self.show_dates(run))
 
     def show_dates(self, run: Run) -> list[str]:

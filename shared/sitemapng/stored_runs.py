@@ -1,8 +1,9 @@
 """A dump in two steps: `run` stores the entries, and `export` publishes them later."""
 
 import os
+import time
 from collections.abc import Iterable
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import UTC, datetime
 from hashlib import file_digest, sha256
 from pathlib import Path
@@ -10,15 +11,17 @@ from pathlib import Path
 from msgspec import json
 from msgspec.structs import asdict
 
-from sitemapng.collect.merge import merged_entry
 from sitemapng.config import Config, Instances
 from sitemapng.contracts import Batches
+from sitemapng.model.entry import Entry
 from sitemapng.model.problems import Problems, SitemapError
-from sitemapng.model.spellings import identity, page_of
+from sitemapng.model.spellings import page_of
 from sitemapng.model.system_errors import system_errors_explained
-from sitemapng.net.robots import read_robots
+from sitemapng.net.robots import ROBOTS_NAME, read_robots
 from sitemapng.pipeline import Pipeline
+from sitemapng.planning import plan_for
 from sitemapng.plugins import configured
+from sitemapng.publish.export import Export
 from sitemapng.publish.guards import is_empty_by_accident
 from sitemapng.publish.lock import turn
 from sitemapng.services.rules import read_rule_files
@@ -26,6 +29,7 @@ from sitemapng.sites import Sites, refuse_if_public
 from sitemapng.storage import store
 from sitemapng.storage.batches import Recording
 from sitemapng.storage.run import Run
+from sitemapng.storage.unfinished_run import UnfinishedRun, read_unfinished, write_unfinished
 from sitemapng.transforms.rules import SWITCHES
 
 # These change no entry. Any other option does, so a new one is safe by default.
@@ -73,6 +77,7 @@ def run_and_store(
             raise SitemapError(f"there is no URL to list: {run.summary()}")
         facts = {
             "collected": collected,
+            "exported": json.encode(_exported_times(config) if replay else []),
             "options": options_digest(config),
             "sources": _sources_digest(config),
             "shape": _shape_digest(config),
@@ -89,6 +94,22 @@ def run_and_store(
     return run
 
 
+def note_unfinished(config: Config, run: UnfinishedRun) -> None:
+    """Where that cannot be done safely, the run's own error has said why."""
+    with suppress(SitemapError, OSError):
+        refuse_if_public("state_dir", config.state_path, plan_for(config).sites().folders)
+        write_unfinished(config, run)
+
+
+def unfinished_run(config: Config) -> UnfinishedRun | None:
+    """The last run that stored no entries, unless a later one has."""
+    run = read_unfinished(config)
+    with suppress(SitemapError):
+        if run and datetime.fromisoformat(collected_at(config)) > run.started:
+            return None
+    return run
+
+
 def stored_base(config: Config) -> str:
     return str(store.facts(config)["base"])
 
@@ -99,14 +120,14 @@ def collected_at(config: Config) -> str:
     return str(facts.get("collected", facts["stored"]))
 
 
-def priority_without_switch(config: Config, url: str) -> float | None:
-    """What the providers and the other transforms gave a page."""
-    page = page_of(url)
-    batches = (batch.entries() for batch in store.collected(config))
-    found = [entry for batch in batches for entry in batch if page_of(entry.url) == page]
-    # Two spellings can be two pages, but `url_style` can also have changed the only one.
-    exact = [entry for entry in found if identity(entry.url) == identity(url)]
-    return merged_entry(exact or found).priority if found else None
+def page_as_switched(pipeline: Pipeline, page: str) -> list[Entry]:
+    """What an export makes of the stored entries whose `page_of` is `page`, but for their dates."""
+    config, batches = pipeline.config, []
+    for batch in store.collected(config):
+        if rows := [row for row, url in enumerate(batch["url"]) if page_of(url) == page]:
+            batches.append(batch.take(rows))
+    order = json.decode(store.facts(config)["order"])
+    return pipeline.judged(_switched(pipeline, batches), order)
 
 
 def stored_project(config: Config) -> Path | None:
@@ -153,6 +174,37 @@ def stored_run(pipeline: Pipeline) -> Run:
     return store.load_run(config)
 
 
+def export_stored(pipeline: Pipeline) -> Export:
+    """Publish the stored entries, and record the times of the files that hold them."""
+    config = pipeline.config
+    with pipeline.turn(), stored_run(pipeline) as entries:
+        export = pipeline.export(entries)
+        # The files are published by now, so a read-only store is no reason to fail.
+        with suppress(SitemapError, OSError):
+            times = _exported_times(config)
+            for plan in export.folders:
+                for name in (*plan.written, *plan.unchanged):
+                    times.add((plan.folder / name).stat().st_mtime_ns)
+            with store.open_store(config, writable=True) as database, database:
+                store.set_fact(database, "exported", json.encode(times))
+    return export
+
+
+def newer_files(config: Config, planned: Export) -> list[Path]:
+    """What an export would replace or remove, though it was published after the entries' run."""
+    collected = datetime.fromisoformat(collected_at(config)).timestamp()
+    exported, newer = _exported_times(config), []
+    for plan in planned.folders:
+        for name in (*plan.written, *plan.removed):
+            # An export changes only its own lines in robots.txt.
+            if name != ROBOTS_NAME and (path := plan.folder / name).exists():
+                found = path.stat()
+                # A time in the future comes from a wrong clock, and no run could overtake it.
+                if collected < found.st_mtime <= time.time() and found.st_mtime_ns not in exported:
+                    newer.append(path)
+    return newer
+
+
 def stored_problems(config: Config) -> Problems:
     return Problems.from_json(store.facts(config)["problems"])
 
@@ -170,6 +222,10 @@ def can_replay(config: Config) -> bool:
 def options_digest(config: Config) -> str:
     """Of all options that decide what the entries are."""
     return _digest(_sources_digest(config), _shape_digest(config), config.output, config.ledger)
+
+
+def _exported_times(config: Config) -> set[int]:
+    return json.decode(store.facts(config).get("exported", b"[]"), type=set[int])
 
 
 def _with_paths(providers: Instances) -> Instances:
@@ -197,8 +253,12 @@ def _noting_problems(batches: Batches, problems: Problems, given: Problems) -> B
 
 
 def _settle(pipeline: Pipeline, batches: Batches, order: list[str] | None = None) -> Run:
+    return pipeline.settle(_switched(pipeline, batches), order)
+
+
+def _switched(pipeline: Pipeline, batches: Batches) -> Batches:
     switches = pipeline.plan.transforms[_before_switches(pipeline.config) :]
-    return pipeline.settle(pipeline.transform(batches, switches), order)
+    return pipeline.transform(batches, switches)
 
 
 def _before_switches(config: Config) -> int:

@@ -3,15 +3,19 @@
 import gzip
 import os
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
 from msgspec import Struct
 
+from sitemapng.config import Config
 from sitemapng.model.problems import SitemapError
+from sitemapng.model.spellings import page_of
 from sitemapng.model.urls import BaseUrl
 from sitemapng.model.values import clean_priority
+from sitemapng.pipeline import Pipeline
 from sitemapng.plugins import PluginKind, check_instances
 from sitemapng.publish.report import is_report
 from sitemapng.storage.store import store_path
@@ -19,9 +23,10 @@ from sitemapng.stored_runs import (
     can_replay,
     collected_at,
     is_current,
-    priority_without_switch,
+    page_as_switched,
     stored_base,
     stored_problems,
+    unfinished_run,
 )
 from sitemapng.web.admin import entry_table, forms
 from sitemapng.web.admin.catalog import catalog, without_passwords
@@ -34,6 +39,7 @@ from sitemapng.web.admin.configfile import (
 )
 from sitemapng.web.admin.jobs import Jobs, TaskName
 from sitemapng.web.admin.passwords import Passwords
+from sitemapng.web.admin.project import keeping_project, setup_of
 from sitemapng.web.admin.refusals import Conflict, FieldErrors
 from sitemapng.web.admin.switches import switch_name, with_movable_switches, with_switch
 
@@ -94,22 +100,20 @@ class Api:
         # The jobs come first: what a finished one has stored must be in the same answer.
         jobs = self._jobs.reports()
         snapshot = read_snapshot(self._path)
-        entries = None
+        entries = unfinished = None
         with suppress(SitemapError):
-            config = snapshot.config()
+            config, scrub = snapshot.config(), self._passwords(snapshot).scrub
+            if run := unfinished_run(config):
+                unfinished = {"error": run.error and scrub(run.error)}
             if store_path(config).exists():
-                try:
-                    enough = is_current(config) or can_replay(config)
-                    entries = entry_table.overview(config) | {"enough_to_export": enough}
-                    entries["collected"] = collected_at(config)
-                    scrub = self._passwords(snapshot).scrub
-                    entries["problems"] = [
-                        {"level": problem.level, "text": scrub(str(problem))}
-                        for problem in stored_problems(config)
-                    ]
-                except SitemapError as error:
-                    entries = {"error": str(error)}
-        return {"version": snapshot.version, "jobs": jobs, "entries": entries}
+                entries = _stored_entries(config, scrub)
+        return {
+            "version": snapshot.version,
+            "jobs": jobs,
+            "setup": setup_of(snapshot),
+            "entries": entries,
+            "unfinished": unfinished,
+        }
 
     def catalog(self) -> dict[str, Any]:
         return catalog()
@@ -134,7 +138,8 @@ class Api:
     def save_settings(self, form: SettingsForm) -> None:
         with self._changing:
             old = read_for_edit(self._path, form.version)
-            save(old, forms.with_settings(old, form.changes, self._passwords(old)))
+            new = forms.with_settings(old, form.changes, self._passwords(old))
+            save(old, keeping_project(old, new))
 
     def save_instance(self, form: InstanceForm) -> None:
         with self._changing:
@@ -142,7 +147,7 @@ class Api:
             new = forms.with_instance(
                 old, form.kind, form.name, form.changes, self._passwords(old), create=form.create
             )
-            save(old, new)
+            save(old, keeping_project(old, new))
 
     def move_instance(self, move: Move) -> None:
         with self._changing:
@@ -152,12 +157,14 @@ class Api:
     def delete_instance(self, named: InstanceName) -> None:
         with self._changing:
             old = read_for_edit(self._path, named.version)
-            save(old, without_instance(old.table, named.kind, named.name))
+            save(old, keeping_project(old, without_instance(old.table, named.kind, named.name)))
 
     def start(self, start: Start) -> None:
         with self._changing:
             snapshot = read_for_edit(self._path, start.version)
             preview = self._preview(snapshot) if start.task == "export" else {}
+            if preview.get("newer"):
+                raise Conflict("The published files are newer than the entries. Run again first.")
             if preview.get("exceeds") and not start.anyway:
                 raise Conflict("Too many URLs would go. If you mean that, choose Export anyway.")
             self._jobs.start(start.task, snapshot, self._passwords(snapshot), preview)
@@ -180,11 +187,11 @@ class Api:
             base = BaseUrl(stored_base(before))
             new = with_movable_switches(old.table, base)
             new = with_switch(new, switch_name(switch.url, base), switch.option, value)
+            given = Snapshot(self._path, b"", new).given().replace(base_url=base.url)
+            entries = page_as_switched(Pipeline(given), page_of(switch.url))
             after = save(old, new).config()
-            if switch.option == "priority" and value is None:
-                value = priority_without_switch(after, switch.url)
-            entry_table.show_switch(before, after, switch.row, switch.option, value)
-            return entry_table.find_row(after, switch.row, switch.url)
+            spellings = entry_table.show_switch(before, after, page_of(switch.url), entries)
+            return entry_table.find_row(after, switch.row, switch.url) | {"spellings": spellings}
 
     def exported_file(self, file: FileName) -> dict[str, Any]:
         """The start of a file that the last export published."""
@@ -228,6 +235,19 @@ class Api:
         ):
             raise Conflict("The config or the entries changed since the preview. Preview again.")
         return report.result
+
+
+def _stored_entries(config: Config, scrub: Callable[[str], str]) -> dict[str, Any]:
+    try:
+        problems = stored_problems(config)
+        return entry_table.overview(config) | {
+            "enough_to_export": is_current(config) or can_replay(config),
+            "collected": collected_at(config),
+            "counts": problems.counts,
+            "problems": [{"level": each.level, "text": scrub(str(each))} for each in problems],
+        }
+    except SitemapError as error:
+        return {"error": str(error)}
 
 
 def _rule_value(switch: Switch) -> bool | float | None:

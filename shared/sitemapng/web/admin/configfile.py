@@ -1,7 +1,6 @@
 """`sitemapng.toml` on disk: read anew for every request, and replaced in one step."""
 
 import os
-import shutil
 from codecs import BOM_UTF8
 from contextlib import suppress
 from functools import lru_cache
@@ -12,12 +11,13 @@ from typing import Any
 from msgspec import Struct
 
 from sitemapng.config import Config, parse_config, parse_toml
-from sitemapng.model.busy_files import replace_file
+from sitemapng.model.busy_files import replacing
 from sitemapng.model.problems import SitemapError
 from sitemapng.planning import with_project
 from sitemapng.plugins import COMMON_OPTIONS, PluginKind
 from sitemapng.web.admin.refusals import Conflict
 from sitemapng.web.admin.toml_editing import rewritten, same_config
+from sitemapng.zensical.implied import implied_project, with_site_of
 
 MAX_BYTES = 2 << 20
 TomlTable = dict[str, Any]
@@ -36,11 +36,18 @@ class Snapshot(Struct, frozen=True):
     def version(self) -> str:
         return sha256(self.content).hexdigest()
 
-    def config(self) -> Config:
+    def given(self) -> Config:
+        """What a pipeline starts from."""
         if self.damage:
             raise SitemapError(f"{self.path.name}: {self.damage}")
         config = parse_config(self.table, self.path.parent)
-        # As a task sees it. A task reports a broken project, and the page must work meanwhile.
+        with suppress(SitemapError):
+            return with_site_of(config, implied_project(config))
+        return config
+
+    def config(self) -> Config:
+        """As a task sees it. A task reports a broken project, and the page must work meanwhile."""
+        config = self.given()
         with suppress(SitemapError):
             return with_project(config)[0]
         return config
@@ -114,18 +121,8 @@ def _parsed(path: Path, content: bytes) -> Snapshot:
 
 def _replace(old: Snapshot, content: bytes) -> None:
     target = old.path.resolve()
-    temporary = target.with_name(f".{target.name}.{os.urandom(6).hex()}.tmp")
     if target.exists() and not os.access(target, os.W_OK):
         raise SitemapError(f"{old.path.name} is read-only, so nothing was saved.")
-    try:
-        with temporary.open("xb") as stream:
-            # Set this before writing the content, which may hold passwords.
-            with suppress(FileNotFoundError):
-                shutil.copymode(target, temporary)
-            stream.write(content)
-            stream.flush()
-            os.fsync(stream.fileno())
+    with replacing(target, content) as temporary, temporary.open("r+b") as stream:
+        os.fsync(stream.fileno())
         read_for_edit(old.path, old.version)
-        replace_file(temporary, target)
-    finally:
-        temporary.unlink(missing_ok=True)

@@ -1,23 +1,18 @@
 """The table of stored entries: one page of it at a time, searched, sorted and filtered."""
 
-import sqlite3
 from collections import Counter
-from functools import cache
 from typing import Annotated, Any, Literal
-from urllib.parse import quote
 
 from msgspec import Meta, Struct
 
 from sitemapng.config import Config
 from sitemapng.model.entry import Entry
 from sitemapng.model.reasons import Reason
-from sitemapng.model.spellings import page_of
-from sitemapng.model.urls import BaseUrl
-from sitemapng.storage.batches import decode_batch
-from sitemapng.storage.store import open_store, read_facts
+from sitemapng.storage.store import open_store, read_facts, set_fact
 from sitemapng.stored_runs import options_digest
+from sitemapng.web.admin.entry_rows import EntryRows
+from sitemapng.web.admin.entry_search import search_condition
 from sitemapng.web.admin.refusals import Conflict
-from sitemapng.web.admin.switches import is_switched_off, switch_name, switches_in
 
 PAGE_SIZE = 50
 
@@ -59,8 +54,9 @@ def overview(config: Config) -> dict[str, Any]:
 
 
 def find(config: Config, query: Query) -> dict[str, Any]:
-    where, values = _conditions(query)
     with open_store(config) as database:
+        stored = EntryRows(database, config)
+        where, values = _conditions(query, stored)
         counting = "count(*) from entries" if query.search.strip() else "total(count) from counts"
         total = int(database.execute(f"select {counting} where {where}", values).fetchone()[0])
         page = min(query.page, max(total - 1, 0) // PAGE_SIZE)
@@ -74,7 +70,7 @@ def find(config: Config, query: Query) -> dict[str, Any]:
             f"offset {total - skipped - size if backwards else skipped}",
             values,
         ).fetchall()
-        rows = _rows(database, config, [row for (row,) in ids[:: -1 if backwards else 1]])
+        rows = [stored.describe(row) for (row,) in ids[:: -1 if backwards else 1]]
         base = read_facts(database)["base"]
     return {"total": total, "page": page, "page_size": PAGE_SIZE, "base": base, "rows": rows}
 
@@ -84,62 +80,36 @@ def find_row(config: Config, row: int, url: str) -> dict[str, Any]:
         sought = "select 1 from entries where rowid = ? and url = ?"
         if not database.execute(sought, (row, url)).fetchone():
             raise Conflict("The entries were replaced by another run, so nothing was saved.")
-        return _rows(database, config, [row])[0]
+        return EntryRows(database, config).describe(row)
 
 
-def show_switch(before: Config, after: Config, row: int, option: str, value: Any) -> None:
-    """Have the table follow a switch. The entry itself changes when it is next settled."""
+def show_switch(
+    before: Config, after: Config, page: str, entries: list[Entry]
+) -> list[dict[str, Any]]:
+    """Have the table show the engine's `entries` for a page, and return that page's rows."""
     with open_store(after, writable=True) as database, database:
-
-        def count(change: int) -> None:
-            tally = "select section, provider, reason, ? from entries where rowid = ?"
-            database.execute(f"insert into counts {tally}", (change, row))
-
-        if option == "priority":
-            database.execute("update entries set priority = ? where rowid = ?", (value, row))
-        else:
-            count(-1)
-            reason = Reason.EXCLUDED if value is False else ""
-            database.execute("update entries set reason = ? where rowid = ?", (reason, row))
-            count(+1)
+        rows = EntryRows(database, after)
+        changed = rows.follow(page, entries)
         if _shown_options(read_facts(database)) == options_digest(before):
-            database.execute("replace into facts values ('shown', ?)", (options_digest(after),))
+            set_fact(database, "shown", options_digest(after))
+        return list(map(rows.describe, changed))
 
 
 def _shown_options(facts: dict[str, Any]) -> Any:
     return facts.get("shown", facts["options"])
 
 
-def _conditions(query: Query) -> tuple[str, dict[str, str]]:
+def _conditions(query: Query, rows: EntryRows) -> tuple[str, dict[str, str]]:
     values = {"section": query.section, "provider": query.provider}
     conditions = [f"{column} = :{column}" for column, value in values.items() if value]
     if query.status:
         values["reason"] = "" if query.status in ("listed", "out") else query.status
         conditions.append(f"reason {'!=' if query.status == 'out' else '='} :reason")
     if text := query.search.strip():
-        values |= {"text": _containing(text), "encoded": _containing(_as_in_urls(text))}
-        title = r"title like :text escape '\'"
-        if not text.isascii():
-            # LIKE knows the case of ASCII letters only.
-            values["text"], title = _containing_in_any_case(text), "title glob :text"
-        conditions.append(rf"(url like :encoded escape '\' or {title})")
+        condition, searched = search_condition(rows, text)
+        conditions.append(condition)
+        values |= searched
     return " and ".join(conditions) or "true", values
-
-
-def _as_in_urls(text: str) -> str:
-    return quote(text, safe="/!$&'()*+,;=:@%?")
-
-
-def _containing(text: str) -> str:
-    return "%" + text.translate({ord(mark): "\\" + mark for mark in "\\%_"}) + "%"
-
-
-def _containing_in_any_case(text: str) -> str:
-    def either(letter: str) -> str:
-        cases = {form for form in (letter, letter.lower(), letter.upper()) if len(form) == 1}
-        return f"[{''.join(cases)}]" if len(cases) > 1 or letter in "*?[" else letter
-
-    return f"*{''.join(map(either, text))}*"
 
 
 def _order(query: Query, backwards: bool) -> str:
@@ -148,40 +118,3 @@ def _order(query: Query, backwards: bool) -> str:
     if query.sort == "url":
         return f"url {way}"
     return f"{query.sort} {way} nulls {'first, url desc' if backwards else 'last, url'}"
-
-
-def _rows(database: sqlite3.Connection, config: Config, ids: list[int]) -> list[dict[str, Any]]:
-    base = BaseUrl(read_facts(database)["base"])
-    switches = switches_in(config.transforms, base)
-
-    @cache
-    def batch(first: int) -> list[Entry]:
-        found = database.execute("select entries from batches where first = ?", (first,))
-        return decode_batch(found.fetchone()[0]).entries()
-
-    def describe(row: int) -> dict[str, Any]:
-        reason, priority, first = database.execute(
-            "select reason, priority, (select max(first) from batches where first <= :row) "
-            "from entries where rowid = :row",
-            {"row": row},
-        ).fetchone()
-        entry = batch(first)[row - first]
-        rule = switches.get(page_of(switch_name(entry.url, base)), {})
-        switchable = not reason or entry.reason is None or is_switched_off(entry, rule)
-        return {
-            "id": row,
-            "url": entry.url,
-            "title": entry.title,
-            "section": entry.group,
-            "provider": entry.provider,
-            "origin": entry.origin,
-            "lastmod": entry.lastmod,
-            "dated_by": entry.explain_date(),
-            "priority": priority,
-            "priority_set": "priority" in rule,
-            "listed": not reason,
-            "switchable": switchable,
-            "why": ("switched off" if reason else "listed") if switchable else entry.explain(),
-        }
-
-    return [describe(row) for row in ids]

@@ -13,6 +13,9 @@ from typing import Any, Literal
 
 from msgspec import DecodeError, Struct, json
 
+from sitemapng.model.problems import SitemapError
+from sitemapng.storage.unfinished_run import UnfinishedRun
+from sitemapng.stored_runs import note_unfinished
 from sitemapng.web.admin.configfile import Snapshot
 from sitemapng.web.admin.passwords import Passwords
 from sitemapng.web.admin.refusals import Conflict
@@ -46,16 +49,22 @@ class JobStatus(Struct, kw_only=True):
     seconds: float = 0
     error: str | None = None
     problems: list[dict[str, str]] = []
+    # By level. `problems` has only the first of each kind.
+    counts: dict[str, int] = {}
     result: dict[str, Any] | None = None
 
 
 class Job:
-    def __init__(self, number: int, order: Order, version: str, passwords: Passwords) -> None:
-        now = datetime.now(UTC)
+    def __init__(self, number: int, order: Order, config: Snapshot, passwords: Passwords) -> None:
+        now, version = datetime.now(UTC), config.version
+        self._config = config
         self._report = JobStatus(number=number, task=order.task, version=version, started=now)
         self._passwords = passwords
         self._started = time.monotonic()
         self._lock = threading.Lock()
+        # Not while it puts files in place: nobody could tell what was published.
+        self._may_end = threading.Event()
+        self._may_end.set()
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", f"{__package__}.worker"],
             stdin=subprocess.PIPE,
@@ -81,11 +90,11 @@ class Job:
             if not self.is_working:
                 return
             self._report.status = "cancelling"
-        self._end(gently=True)
-        self._listener.join(_GRACE_SECONDS)
-        if self._listener.is_alive():
-            self._end(gently=False)
-            self._listener.join(_GRACE_SECONDS)
+        for gently in (True, False):
+            self._may_end.wait()
+            if self._listener.is_alive():
+                self._end(gently=gently)
+                self._listener.join(_GRACE_SECONDS)
 
     def _end(self, *, gently: bool) -> None:
         if sys.platform == "win32":
@@ -103,13 +112,19 @@ class Job:
             orders.write(json.encode(order) + b"\n")
             orders.flush()
             for line in news:
-                if "stage" not in (message := json.decode(line)):
-                    outcome = message
+                message = json.decode(line)
+                outcome = message.get("outcome", outcome)
+                if "stage" not in message:
                     break
                 self._note_progress(message["stage"], message["done"])
+        self._may_end.set()
         self._finish(outcome)
 
     def _note_progress(self, stage: str, done: int) -> None:
+        if stage == "publish":
+            self._may_end.clear()
+        else:
+            self._may_end.set()
         with self._lock:
             self._report.stage, self._report.done = stage, done
             if stage == "collect":
@@ -122,6 +137,7 @@ class Job:
             report.problems = [
                 {"level": level, "text": scrub(text)} for level, text in outcome.get("problems", ())
             ]
+            report.counts = outcome.get("counts", {})
             if "result" in outcome:
                 report.result, report.status = outcome["result"], "done"
             elif report.status == "cancelling":
@@ -132,6 +148,11 @@ class Job:
                     f"{self._process.returncode}. Look in the terminal for details."
                 )
                 report.error, report.status = scrub(outcome.get("error", crash)), "failed"
+            if report.task == "run" and report.status != "done":
+                with suppress(SitemapError):
+                    note_unfinished(
+                        self._config.given(), UnfinishedRun(report.started, report.error)
+                    )
 
 
 class Jobs:
@@ -147,7 +168,7 @@ class Jobs:
         self.require_idle()
         self._count += 1
         order = Order(task, str(config.path.parent), config.content, preview)
-        job = Job(self._count, order, config.version, passwords)
+        job = Job(self._count, order, config, passwords)
         self._jobs = {"run": job} if task == "run" else self._jobs | {"export": job}
 
     def require_idle(self) -> None:

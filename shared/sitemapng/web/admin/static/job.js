@@ -14,8 +14,14 @@ const STAGES = {
   store: "Storing entries",
   load: "Reading the stored entries",
   write: "Writing files",
+  publish: "Putting the files in place",
   compare: "Comparing with the published files",
   check: "Checking the files",
+};
+const STEPS = {
+  base_url: ["settings", "Set the base URL of your site"],
+  output: ["settings", "Set the output folder"],
+  providers: ["plugins", "Add a provider, which supplies the URLs"],
 };
 
 let starting = false;
@@ -29,17 +35,8 @@ export async function start(task, click, anyway = false) {
 }
 
 // What the config lacks before a task can start, as steps with links.
-export function missingSteps({ output }) {
-  const { settings, providers, writers } = state.config;
-  const has = (option) =>
-    option in settings || (writers.length && writers.every((w) => option in w.options));
-  const steps = [
-    !has("base_url") && ["settings", "Set the base URL of your site"],
-    output && !has("output") && ["settings", "Set the output folder"],
-    !providers.length && ["plugins", "Add a provider, which supplies the URLs"],
-  ];
-  return steps.filter(Boolean);
-}
+export const missingSteps = ({ output }) =>
+  state.setup.missing.filter((option) => output || option !== "output").map((name) => STEPS[name]);
 
 export const stepList = (steps) =>
   h(
@@ -71,18 +68,21 @@ export function jobPanel() {
   return { element: h("div.stack", {}, working, ending), update };
 }
 
+export const unfinishedNotice = ({ error }, more) =>
+  error
+    ? notice("bad", "The last run failed", capital(error), more)
+    : notice("warn", "The last run was cancelled", more);
+
 function endingOf(job) {
   if (!job) return [];
   return [
     job.status === "failed" && notice("bad", `The ${job.task} failed`, capital(job.error)),
     job.status === "cancelled" && notice("info", `The ${job.task} was cancelled`),
-    problemList(job.problems),
+    problemList(job),
   ];
 }
 
-export function problemList(problems) {
-  const warnings = problems.filter((problem) => problem.level === "warning").length;
-  const notes = problems.length - warnings;
+export function problemList({ problems, counts: { warning: warnings, info: notes } }) {
   const counts = [warnings && plural(warnings, "warning"), notes && plural(notes, "note")];
   return (
     problems.length > 0 &&

@@ -2,7 +2,7 @@
 
 import { call } from "../api.js";
 import { button, h, region } from "../dom.js";
-import { jobPanel, missingSteps, start, stepList } from "../job.js";
+import { jobPanel, missingSteps, start, stepList, unfinishedNotice } from "../job.js";
 import { complain, empty, heading, notice, openDialog } from "../parts.js";
 import { isBusy, state } from "../state.js";
 import { age, capital, moment, number, plural, readable } from "../words.js";
@@ -48,13 +48,13 @@ export function exportView() {
       const blocked = isBusy() || steps.length > 0 || Boolean(state.config.fault);
       const ready = !blocked && current && last.task === "preview" && last.status === "done";
       preview.ariaDisabled = String(blocked);
-      const allowed = ready && !last.result.exceeds;
+      const allowed = ready && !last.result.exceeds && !last.result.newer.length;
       publish.ariaDisabled = String(!allowed);
       preview.classList.toggle("primary", !ready);
       publish.classList.toggle("primary", allowed);
       job.update(isBusy() ? (last ?? state.jobs.run) : current ? last : null);
       const collected = state.entries?.collected;
-      const unfinished = unfinishedRun(collected);
+      const { unfinished } = state;
       showSource(unfinished, collected, collected && age(collected));
       showOutcome(steps, isBusy(), current ? last : null, hasEntries, Boolean(unfinished));
       // By itself only where no provider has to run: that can be a crawl of hours.
@@ -64,19 +64,9 @@ export function exportView() {
   };
 }
 
-// The last run, if it stored no entries and nothing has collected any since.
-function unfinishedRun(collected) {
-  const { run } = state.jobs;
-  const isOvertaken = new Date(collected) > new Date(run?.started);
-  return ["failed", "cancelled"].includes(run?.status) && !isOvertaken ? run : null;
-}
-
 function sourceOf(run, collected, howOld) {
   const when = collected && `The entries are ${howOld} old. They are from ${moment(collected)}.`;
-  if (!run) return when && h("p.muted", {}, when);
-  return run.error
-    ? notice("bad", "The last run failed", capital(run.error), when)
-    : notice("warn", "The last run was cancelled", when);
+  return run ? unfinishedNotice(run, when) : when && h("p.muted", {}, when);
 }
 
 function outcomeOf(steps, busy, job, hasEntries, isStale) {
@@ -87,7 +77,8 @@ function outcomeOf(steps, busy, job, hasEntries, isStale) {
   return !job && empty("No preview yet", h("p.muted", {}, "A preview publishes nothing.", runs));
 }
 
-function previewOf({ summary, folders, changes, report, exceeds }, isStale) {
+function previewOf({ summary, folders, changes, report, exceeds, newer }, isStale) {
+  if (newer.length) return newerNotice(newer);
   const count = folders.reduce(
     (sum, f) => sum + f.written.length + f.removed.length,
     report?.changed ? 1 : 0,
@@ -117,13 +108,27 @@ function previewOf({ summary, folders, changes, report, exceeds }, isStale) {
   ];
 }
 
+function newerNotice([first, ...others]) {
+  function runAgain(click) {
+    location.hash = "run";
+    start("run", click);
+  }
+  const verb = others.length ? `and ${plural(others.length, "other file")} were` : "was";
+  return notice(
+    "warn",
+    "The published files are newer than these entries",
+    `${first} ${verb} written after the last run. Start a new run, so that nothing is lost.`,
+    button("Run again", runAgain),
+  );
+}
+
 function changesCard({ sitemap, is_new: isNew, error, ...kinds }) {
   if (error) return notice("warn", `${sitemap} cannot be compared`, error);
   const all = Object.entries(kinds);
   const more = all.reduce((sum, [, { count, examples }]) => sum + count - examples.length, 0);
   const counts = all.map(([kind, { count }]) => `${number(count)} ${kind}`).join(" · ");
   const examples = Object.fromEntries(
-    ["removed", "changed", "added"].map((kind) => [kind, kinds[kind].examples]),
+    ["removed", "changed", "added"].map((kind) => [kind, kinds[kind]?.examples ?? []]),
   );
   return card(
     `URLs in ${sitemap}`,
@@ -148,7 +153,8 @@ function exportOf({ summary, folders, sitemaps, checks, report }) {
       );
     }),
     report && reportCard(report, "written", reportLink),
-    checks.map(checkCard),
+    checks?.map(checkCard) ??
+      notice("info", "The files were published, but their check was stopped"),
   ];
 }
 
