@@ -3,9 +3,10 @@ import { SitemapBuilder } from "next-sitemap";
 import { shopRows } from "./shop_rows.mjs";
 
 const [source, folder, base] = process.argv.slice(2);
-const fields = shopRows(source).map(({ url, image, ...row }) => ({
-  ...row,
+const fields = shopRows(source, (url, lastmod, priority, image) => ({
   loc: base + url,
+  lastmod,
+  priority,
   images: [{ loc: new URL(image, base) }],
 }));
 const builder = new SitemapBuilder();

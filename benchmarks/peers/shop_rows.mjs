@@ -3,13 +3,14 @@ import { readFileSync } from "node:fs";
 
 const LEFT_OUT = /^\/(cart|account|cat7|cat11|search)\/|\/drafts\/|\.pdf$|\?|-sample-/;
 
-export function shopRows(path) {
-  const rows = [];
+// `item` makes the library's own object at once. Copying each row into another would slow the peer.
+export function shopRows(path, item) {
+  const items = [];
   for (const line of readFileSync(path, "utf8").trimEnd().split("\n").slice(1)) {
     const [url, time, , priority, image] = line.split(",");
     if (!LEFT_OUT.test(url)) {
-      rows.push({ url, lastmod: `${time.replace(" ", "T")}Z`, priority: Number(priority), image });
+      items.push(item(url, `${time.replace(" ", "T")}Z`, Number(priority), image));
     }
   }
-  return rows;
+  return items;
 }
