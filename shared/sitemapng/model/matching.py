@@ -78,6 +78,11 @@ def _tree(fragments: list[str], shared: int) -> list[_Node]:
     return nodes
 
 
+def best_fragment(pieces: Iterable[str]) -> str:
+    """The plain text that the fewest paths are likely to hold. All of them hold a slash."""
+    return max(pieces, key=lambda piece: (len(piece), piece != "/"))
+
+
 def with_gaps(pieces: Sequence[str], gap: str) -> str:
     """A regular expression for pieces with a repeated `gap` between them. It cannot hang.
 

@@ -7,7 +7,7 @@ from unicodedata import normalize
 from urllib.parse import unquote
 
 from sitemapng.model.limits import MAX_URL_LENGTH
-from sitemapng.model.matching import Expression, Matcher, Texts, with_gaps
+from sitemapng.model.matching import Expression, Matcher, Texts, best_fragment, with_gaps
 from sitemapng.model.spellings import INDEX, unescaped
 
 # One character of a name: escaped, a class, or plain.
@@ -134,7 +134,7 @@ def _expression(names: list[str], end: str, *, or_home: bool = False) -> Express
     regex = with_gaps(stretches, "(?:/[^/]*+)") + end
     if or_home:
         regex += r"|/\Z"
-    return Expression(re.compile(regex), max(plain.split("\0"), key=len))
+    return Expression(re.compile(regex), best_fragment(plain.split("\0")))
 
 
 def _regex_of(token: str) -> str:

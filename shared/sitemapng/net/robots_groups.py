@@ -10,7 +10,7 @@ from functools import cached_property
 from math import isfinite
 from urllib.parse import quote, unquote
 
-from sitemapng.model.matching import Expression, Matcher, Texts, with_gaps
+from sitemapng.model.matching import Expression, Matcher, Texts, best_fragment, with_gaps
 from sitemapng.model.spellings import INDEX, decoded
 
 # Search engines forgive these misspellings, and a missing colon.
@@ -90,4 +90,4 @@ def _expression(pattern: str) -> Expression:
     path, mark, query = whole.partition("?")
     pieces = decoded(path.replace("*", "\0") + mark + query.replace("*", "\0")).split("\0")
     regex = with_gaps(list(map(re.escape, pieces)), ".") + r"\Z" * pattern.endswith("$")
-    return Expression(re.compile(regex, re.S), max(pieces, key=len))
+    return Expression(re.compile(regex, re.S), best_fragment(pieces))
