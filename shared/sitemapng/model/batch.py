@@ -1,8 +1,9 @@
 """Entries as columns. Work on a column stays in C, and fields that no row has cost nothing."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
 from itertools import chain, repeat
-from operator import attrgetter, itemgetter
+from operator import attrgetter, is_not, itemgetter
 from typing import Any, Self
 
 from msgspec.structs import asdict, astuple
@@ -77,6 +78,9 @@ class Batch:
     def __getitem__(self, name: str) -> Sequence[Any]:
         return self.columns.get(name) or Same(BLANK_FIELDS[name], len(self))
 
+    def has(self, name: str) -> bool:
+        return name in self.columns
+
     def entries(self) -> list[Entry]:
         names = list(BLANK_FIELDS)
         last = max(map(names.index, self.columns))
@@ -102,6 +106,13 @@ class Batch:
             return Same(function(column.value), len(column))
         return list(map(function, column))
 
+    def has_value(self, name: str) -> Sequence[bool]:
+        """Whether each row has one."""
+        column = self[name]
+        if not isinstance(column, Same) and all(column):
+            return Same(True, len(column))
+        return self.mapped(name, partial(is_not, None))
+
     def fill(self, name: str, default: object) -> None:
         """Give a field a value in the rows where it has none."""
         self.columns[name] = self.mapped(name, lambda own: own or default)
@@ -126,8 +137,14 @@ def picked(columns: Columns, rows: Sequence[int]) -> Columns:
 
 
 def combined(columns: Sequence[Sequence[Any]], function: Callable[[Any], object]) -> Sequence[Any]:
-    """The function of each row's values."""
-    rows = zip(*columns, strict=True)
-    if all(isinstance(column, Same) and column for column in columns):
-        return Same(function(next(rows)), len(columns[0]))
-    return list(map(function, rows))
+    """The function of each row's values. Rows with the same values share one call."""
+    varying = [column for column in columns if not isinstance(column, Same)]
+
+    @cache
+    def result(*values: object) -> object:
+        given = iter(values)
+        return function(tuple(c.value if isinstance(c, Same) else next(given) for c in columns))
+
+    if varying:
+        return list(map(result, *varying))
+    return Same(result(), len(columns[0])) if columns[0] else ()

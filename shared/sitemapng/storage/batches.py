@@ -6,7 +6,7 @@ from itertools import chain, islice
 from types import GenericAlias
 from typing import Any, NamedTuple, TypeVar
 
-from msgspec import Raw, msgpack
+from msgspec import Raw, defstruct, msgpack
 
 from sitemapng.model.batch import Batch, Columns, Same
 from sitemapng.model.entry import Entry
@@ -28,6 +28,8 @@ FIELDS_NOW_IN_NOTES = {
 _FIRST_BATCH = 100
 # The objects of a larger one would not fit the CPU's cache.
 _LARGEST_BATCH = 1_500
+# Gives each row of an encoded list, still encoded.
+split_rows = msgpack.Decoder(list[Raw]).decode
 
 
 def lazy_batches(items: Iterable[_T]) -> Iterator[Iterator[_T]]:
@@ -67,6 +69,20 @@ class Layout(NamedTuple):
         columns.update(zip(self.names, zip(*rows, strict=True), strict=True))
         columns.pop(without, None)
         return Batch(columns)
+
+    def column(self, content: bytes, name: str) -> list[Any]:
+        """One field of an encoded list of rows."""
+        if name not in self.names:
+            return [dict(self.shared)[name]] * len(split_rows(content))
+        return [row.value for row in _column_decoder(self.names.index(name))(content)]
+
+
+@cache
+def _column_decoder(position: int) -> Callable[[bytes], Any]:
+    # A struct skips the values after its last field, and a tuple cannot.
+    fields = [*((f"skipped{at}", Raw) for at in range(position)), ("value", Any)]
+    row = defstruct("Row", fields, array_like=True, gc=False)
+    return msgpack.Decoder(GenericAlias(list, row)).decode
 
 
 @cache

@@ -5,16 +5,18 @@ A slot is a partition, or a block of ids: see `partitions.py`.
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, partial
+from functools import partial
 from itertools import islice
-from operator import getitem, is_not
 from typing import Any, NamedTuple, Self
+
+from msgspec import Raw
 
 from sitemapng.model.batch import Batch, combined
 from sitemapng.model.entry import DEFAULT_SECTION, Entry
 from sitemapng.model.problems import SitemapError
 from sitemapng.model.reasons import Reason
-from sitemapng.storage.batches import Layout
+from sitemapng.storage.batches import Layout, split_rows
+from sitemapng.storage.partitions import blocks_of
 from sitemapng.storage.spool import Spool, encode
 
 MAX_SECTIONS = 1_000
@@ -50,6 +52,7 @@ class Category(NamedTuple):
 
 
 CategoryTest = Callable[[Category], bool]
+_RowsBySlot = defaultdict[int, list[bytes | Raw]]
 
 
 class EncodedEntries:
@@ -57,7 +60,7 @@ class EncodedEntries:
 
     def __init__(self, *, by_id: bool = False) -> None:
         self.by_id = by_id
-        self._rows: dict[Category, defaultdict[int, list[bytes]]] = {}
+        self._rows: defaultdict[Category, _RowsBySlot] = defaultdict(partial(defaultdict, list))
         # Once it is finished: the slot, the count and the bytes of each category's rows.
         self.blocks: dict[Category, list[tuple[int, int, bytes]]] = {}
         # The pairs of section and language among entries that are stored by id.
@@ -66,21 +69,32 @@ class EncodedEntries:
     def add(self, slots: Iterable[int], batch: Batch) -> None:
         layout = Layout.of(batch)
 
-        @cache
-        def rows_by_slot(values: tuple[Any, ...]) -> defaultdict[int, list[bytes]]:
+        def rows_by_slot(values: tuple[Any, ...]) -> _RowsBySlot:
             category = Category._make(
                 (values[0] or DEFAULT_SECTION, *values[1:], self.by_id, layout)
             )
-            return self._rows.setdefault(category, defaultdict(list))
+            return self._rows[category]
 
         columns = [
-            batch.mapped(name[4:], partial(is_not, None)) if name[:4] == "has_" else batch[name]
+            batch.has_value(name[4:]) if name[:4] == "has_" else batch[name]
             for name in Category._fields[:-2]
         ]
-        lists = map(getitem, combined(columns, rows_by_slot), slots)
-        any(map(list.append, lists, map(encode, layout.rows(batch))))
+        targets = combined(columns, rows_by_slot)
+        for target, slot, row in zip(targets, slots, map(encode, layout.rows(batch)), strict=True):
+            target[slot].append(row)
         if self.by_id and "lang" in batch.columns:
             self.languages.update(zip(batch["group"], batch["lang"], strict=True))
+
+    def add_stored(self, category: Category, content: bytes) -> None:
+        """Add stored rows under their blocks of ids, without decoding and encoding them again."""
+        layout = category.layout
+        target = self._rows[category._replace(by_id=True)]
+        blocks = blocks_of(layout.column(content, "id"))
+        for block, row in zip(blocks, split_rows(content), strict=True):
+            target[block].append(row)
+        if category.has_lang:
+            languages = set(layout.column(content, "lang"))
+            self.languages.update((category.group, lang) for lang in languages)
 
     def finished(self) -> Self:
         for category in list(self._rows):
@@ -152,6 +166,11 @@ class Selection:
                 found[slot] += islice(entries, sizes[slot])
         return found
 
+    def stored(self, slots: Sequence[int]) -> Iterator[tuple[Category, bytes]]:
+        """The encoded rows of each category."""
+        for category, keys in self.spool_keys(slots):
+            yield category, self._entries.spool.encoded(keys)
+
     def spool_keys(self, slots: Sequence[int]) -> Iterator[tuple[Category, list[int]]]:
         for category, sizes in self.categories.items():
             if held := [slot for slot in slots if slot in sizes]:
@@ -159,5 +178,5 @@ class Selection:
                 yield category, [slot << _CATEGORY_BITS | number for slot in held]
 
     def _batches(self, slots: Sequence[int], without: str = "") -> Iterator[tuple[Category, Batch]]:
-        for category, keys in self.spool_keys(slots):
-            yield category, category.layout.decode(self._entries.spool.encoded(keys), without)
+        for category, content in self.stored(slots):
+            yield category, category.layout.decode(content, without)

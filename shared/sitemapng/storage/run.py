@@ -14,7 +14,7 @@ from sitemapng.model.entry import DEFAULT_SECTION, Entry
 from sitemapng.model.problems import Problems, plural
 from sitemapng.model.reasons import Reason
 from sitemapng.model.urls import BaseUrl
-from sitemapng.storage.batches import batched, decode_batch, encode_batch
+from sitemapng.storage.batches import batched
 from sitemapng.storage.entry_spool import (
     Category,
     CategoryTest,
@@ -22,6 +22,7 @@ from sitemapng.storage.entry_spool import (
     EntrySpool,
     Selection,
 )
+from sitemapng.storage.packed import PackedBatch, packed
 from sitemapng.storage.partitions import (
     blocks_of,
     keys_of,
@@ -71,17 +72,17 @@ class Run:
     def fill(self, batches: Iterable[Batch], prepare: Callable[[Batch], _T]) -> Iterator[_T]:
         """Add entries that may have duplicates. `prepare` sees each batch, maybe in a worker."""
 
-        def work(task: list[bytes]) -> tuple[list[_T], EncodedEntries, dict[int, bytes]]:
+        def work(task: list[PackedBatch]) -> tuple[list[_T], EncodedEntries, dict[int, bytes]]:
             outcomes, encoded = [], EncodedEntries()
             hashes: defaultdict[int, list[int]] = defaultdict(list)
-            for batch in map(decode_batch, task):
+            for batch in map(PackedBatch.unpacked, task):
                 outcomes.append(prepare(batch))
                 pages = page_keys(keys_of(batch["url"], self.base))
                 encoded.add(partitions := partitions_of_pages(pages), batch)
                 append_each(hashes, partitions, map(hash, pages))
             return outcomes, encoded.finished(), {at: _truncated(own) for at, own in hashes.items()}
 
-        tasks = grouped(((encode_batch(batch), len(batch)) for batch in batches), _TASK_ENTRIES)
+        tasks = grouped(((packed(batch), len(batch)) for batch in batches), _TASK_ENTRIES)
         with closing(in_parallel(work, tasks, self.__len__)) as results:
             for outcomes, encoded, checksums in results:
                 self._entries.add(encoded)
@@ -151,13 +152,19 @@ class Run:
 
     def group_by_id(self) -> None:
         """Move the listed entries that have ids into blocks of ids."""
-        self.rework_ids(lambda category: not category.by_id, lambda batch, _: None, Problems())
+        found = self._entries.select(lambda each: _has_listed_ids(each) and not each.by_id)
+
+        def work(slots: list[int], encoded: EncodedEntries, _: Problems) -> None:
+            for category, content in found.stored(slots):
+                encoded.add_stored(category, content)
+
+        self._replace(found, found.sizes, work, Problems(), by_id=True)
 
     def rework_ids(
         self, wanted: CategoryTest, change: Callable[[Batch, Problems], None], problems: Problems
     ) -> None:
         """Change the listed entries with ids in some categories, a few slots at a time."""
-        found = self._entries.select(lambda each: each.has_id and not each.reason and wanted(each))
+        found = self._entries.select(lambda each: _has_listed_ids(each) and wanted(each))
 
         def work(slots: list[int], encoded: EncodedEntries, own: Problems) -> None:
             change(batch := found.batch(*slots), own)
@@ -312,6 +319,10 @@ def _groups(selection: Selection, also: Iterable[int]) -> Iterator[list[int]]:
 
 def _is_page(category: Category) -> bool:
     return category.reason != Reason.INVALID and not category.by_id
+
+
+def _has_listed_ids(category: Category) -> bool:
+    return category.has_id and not category.reason
 
 
 def _truncated(hashes: list[int]) -> bytes:
