@@ -54,7 +54,7 @@ class Dating:
         self._listings, self._messages = Listings(), Messages()
 
     def note(self, batch: Batch) -> None:
-        if "notes" not in batch.columns and not self._config.sources:
+        if not batch.has("notes") and not self._config.sources:
             return
         for row, entry in enumerate(batch.entries()):
             if named := self._named_sources.of(entry):
