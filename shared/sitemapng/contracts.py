@@ -33,6 +33,8 @@ class Table(Struct, frozen=True):
     batches: Iterable[Columns]
     # Whether they are clean entries already.
     is_clean: bool = False
+    # About how many rows there are, if a forked worker may read them in place of this process.
+    forkable_rows: int = 0
 
 
 class Context(Struct, frozen=True, kw_only=True):

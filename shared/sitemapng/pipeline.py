@@ -12,6 +12,7 @@ from sitemapng.collect.canonicals import warn_of_canonicals
 from sitemapng.collect.cleaning import clean_rows
 from sitemapng.collect.filtering import Filter
 from sitemapng.collect.merge import merge_duplicates
+from sitemapng.collect.read_ahead import read_ahead
 from sitemapng.collect.translations import Translations
 from sitemapng.collect.url_style import UrlStyle
 from sitemapng.config import Config, ProviderOptions, WriterOptions
@@ -187,7 +188,11 @@ class Pipeline:
             project=self.plan.project,
         )
         with blamed_on(instance.label):
-            yield from clean_rows(rows(context), context, options, instance.label)
+            given = rows(context)
+            batches = clean_rows(given, context, options, instance.label)
+            if isinstance(given, Table) and given.forkable_rows:
+                batches = read_ahead(batches, self.problems, instance.label, given.forkable_rows)
+            yield from batches
 
 
 def _transformed(plugin: Transform, batches: Batches, context: Context) -> Iterable[Row] | Table:

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from sites import mkdocs, mkdocs_site
-from support import BASE, http_server, run, sitemapng, snapshot, urls, write_files
+from support import BASE, dates, http_server, run, sitemapng, snapshot, urls, write_files
 
 pytestmark = pytest.mark.skipif(
     sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="there are no workers here"
@@ -61,12 +61,12 @@ def project(tmp_path):
     )
 
 
-def dump(project, threshold, prelude="", expect=0):
+def dump(project, threshold, prelude="", expect=0, arrange=sorted):
     """The messages, without progress and the folder's name, and the number of workers."""
     result = run(sys.executable, "dump.py", threshold, prelude, cwd=project, expect=expect)
     lines = result.stderr.replace(f"out{threshold}", "out").splitlines()
     said = [line for line in lines if not line.startswith(("Collecting", "Settling", "Writing"))]
-    return "\n".join(sorted(said)), int(result.stdout)
+    return "\n".join(arrange(said)), int(result.stdout)
 
 
 def test_workers_give_the_same_files_and_warnings_and_a_small_site_starts_none(project):
@@ -76,6 +76,68 @@ def test_workers_give_the_same_files_and_warnings_and_a_small_site_starts_none(p
     assert shared == alone
     assert snapshot(project / "out0") == snapshot(project / "out20000")
     assert len(urls(project / "out0/sitemap.xml")) == 4801
+
+
+@pytest.fixture
+def untidy(tmp_path):
+    """A list of many blocks, whose later rows depend on earlier ones, and earlier on later."""
+    rows = ["url,lastmod,title,status,colour"]
+    rows += [f'/a/{number},01/02/2024,"Two\nlines",ok,red' for number in range(20_000)]
+    rows += ["/settles,13/02/2024,,brewing,", "Total,,,,", "status,title,lastmod,url,colour"]
+    for number in range(20_000):
+        rows.append(f"ok,,{'03/04/2024' if number % 200 else 'soon'},/b/{number},")
+    config = f'base_url = "{BASE}"\nproviders.rows = {{ type = "list", path = "rows.csv" }}\n'
+    files = {"rows.csv": "\n".join(rows) + "\n", "sitemapng.toml": config, "dump.py": SCRIPT}
+    return write_files(tmp_path, files)
+
+
+# Fails the dump if its first process cleans a row.
+ONLY_WORKERS_CLEAN = """
+from sitemapng.collect.cleaning import _RowCleaner
+def clean(*given, real=_RowCleaner.clean, parent=os.getpid()):
+    assert os.getpid() != parent
+    return real(*given)
+_RowCleaner.clean = clean
+"""
+RULE = 'transforms.tune = { type = "rules", rules = [{ match = "/b/", priority = 0.2 }] }'
+
+
+@pytest.mark.parametrize("transform", ["", RULE], ids=["plain", "with a rule"])
+def test_a_worker_reads_a_list_with_the_same_dates_warnings_and_row_numbers(untidy, transform):
+    with (untidy / "sitemapng.toml").open("a") as config:
+        config.write(transform)
+    alone, no_forks = dump(untidy, 10**6, arrange=list)
+    assert no_forks == 0
+    assert dump(untidy, 0, ONLY_WORKERS_CLEAN, arrange=list)[0] == alone
+    for words in ("row 40003: 'Total'", "row 40205: lastmod", "and 50 more", "brewing", "colour"):
+        assert alone.count(words) == 1, words
+    assert snapshot(untidy / "out0") == snapshot(untidy / "out1000000")
+    found = dates(untidy / "out0/sitemap.xml")
+    assert (found[BASE + "a/0"], found[BASE + "b/19999"]) == ("2024-02-01", "2024-04-03")
+
+
+@pytest.mark.parametrize(
+    ("row", "error"),
+    [
+        (b"ok,,12/31/2024,/late,", "rows.csv, row 60005: the date '12/31/2024' is not in the same"),
+        (b'ok,"open,,/late,', "rows.csv, row 60005: check its double quotes"),
+        (b"ok,\xff,,/late,", "rows.csv is not utf-8 text"),
+    ],
+)
+def test_a_worker_that_reads_a_list_fails_in_the_same_words(untidy, row, error):
+    with (untidy / "rows.csv").open("ab") as rows:
+        rows.write(row)
+    alone, _ = dump(untidy, 10**6, expect=1, arrange=list)
+    assert f"provider 'rows' failed: {error}" in alone
+    assert dump(untidy, 0, ONLY_WORKERS_CLEAN, expect=1, arrange=list)[0] == alone
+
+
+@pytest.mark.parametrize("name", ["-", "/dev/stdin"])
+def test_a_large_list_can_be_redirected_to_standard_input(tmp_path, name):
+    write_files(tmp_path, {"rows.txt": "\n".join(f"{BASE}{n:060}" for n in range(20_000))})
+    command = f"sitemapng dump out --base-url {BASE} --from {name} < rows.txt"
+    run("sh", "-c", command, cwd=tmp_path)
+    assert len(urls(tmp_path / "out/sitemap.xml")) == 20_000
 
 
 def test_a_workers_error_is_the_dumps_error(project):
@@ -101,7 +163,7 @@ def test_no_worker_outlives_a_killed_dump(project):
     assert not (project / "out0/sitemap.xml").exists()
 
 
-@pytest.mark.parametrize("allowed", [0, 1])
+@pytest.mark.parametrize("allowed", [0, 1, 2])
 def test_a_host_that_refuses_processes_gets_the_same_files(project, allowed):
     prelude = f"""
 def fork(real=os.fork):

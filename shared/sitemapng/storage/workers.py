@@ -56,6 +56,11 @@ def map_pages(read: Callable[[_Task], _Result], pages: Sequence[_Task]) -> Itera
         yield from chain.from_iterable(results)
 
 
+def worker_for(work: Callable[[Any], object], entries: int) -> "_Worker | None":
+    """A single worker, which keeps its state between tasks, if the job is worth one. Close it."""
+    return _started(work) if entries >= MIN_ENTRIES and _usable_cores() > 1 else None
+
+
 def _usable_cores() -> int:
     # A fork needs no pickling of `work` and no import, but is safe only here, with one thread.
     if not may_fork or sys.platform != "linux" or threading.active_count() > 1:

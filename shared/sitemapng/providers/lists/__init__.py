@@ -25,6 +25,7 @@ from sitemapng.providers.lists.table_reader import HEADER_ROWS
 
 # The rows of a block are a batch, which should fit the CPU's cache.
 _BLOCK_CHARACTERS = 100_000
+_BYTES_OF_A_ROW = 60
 _JSON_ARRAY = re.compile(r'\[\s*([{"\[\]]|$)')
 _MARKUP = re.compile(r"<(?!https?:)")
 
@@ -50,7 +51,10 @@ class ListProvider(Settings, frozen=True, kw_only=True):
             ) from None
 
     def entries(self, context: Context) -> Table:
-        return Table(self._read(context))
+        # A worker has none of our open files, so it cannot follow a link such as /dev/stdin.
+        is_own_file = self.path.name != "-" and self.path.is_file() and not self.path.is_symlink()
+        size = self.path.stat().st_size if is_own_file else 0
+        return Table(self._read(context), forkable_rows=size // _BYTES_OF_A_ROW)
 
     def _read(self, context: Context) -> Iterator[Columns]:
         """Detect the format from the content: a name can be wrong, and standard input has none."""
