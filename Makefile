@@ -1,6 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 UV := $(BIN)/uv --quiet
+# The tests start Python thousands of times. Where PYTHONDONTWRITEBYTECODE is set, as in many
+# containers, each would compile all that it imports. uv compiles only on request, and never our
+# editable checkout.
+INSTALL_FOR_TESTS := $(UV) pip install --compile-bytecode
+COMPILE := -m compileall -q shared mkdocs_sitemapng pelican_sitemapng
 PYTEST := -m pytest --numprocesses auto $(PYTEST_FLAGS)
 
 # What runs again on the lowest versions: the engine, and each plugin in its bare host.
@@ -22,7 +27,7 @@ $(BIN)/uv:
 # environment of its own, and .venv has only a link to its command.
 .venv/installed-dev: .venv/installed .venv-pelican/installed $(wildcard requirements-*.txt)
 	echo pelican > .venv/excluded.txt
-	$(UV) pip install --python .venv --exact --upgrade --excludes .venv/excluded.txt \
+	$(INSTALL_FOR_TESTS) --python .venv --exact --upgrade --excludes .venv/excluded.txt \
 		--overrides requirements-overrides.txt \
 		--editable ".[all]" -r requirements-dev.txt -r requirements-lint.txt \
 		-r requirements-mkdocs.txt
@@ -31,7 +36,8 @@ $(BIN)/uv:
 
 .venv-pelican/installed: pyproject.toml requirements-pelican.txt | $(BIN)/uv
 	$(UV) venv --clear --python $(BIN)/python .venv-pelican
-	$(UV) pip install --python .venv-pelican --upgrade --editable ".[all]" -r requirements-pelican.txt
+	$(INSTALL_FOR_TESTS) --python .venv-pelican --upgrade \
+		--editable ".[all]" -r requirements-pelican.txt
 	touch $@
 
 # The lowest release of each dependency that pyproject.toml allows and that has a wheel.
@@ -39,7 +45,7 @@ $(BIN)/uv:
 	$(UV) venv --clear --python $(BIN)/python .venv-lowest
 	$(UV) pip compile --python .venv-lowest --resolution lowest-direct --only-binary :all: \
 		--extra all pyproject.toml --output-file .venv-lowest/versions.txt
-	$(UV) pip install --python .venv-lowest --constraints .venv-lowest/versions.txt \
+	$(INSTALL_FOR_TESTS) --python .venv-lowest --constraints .venv-lowest/versions.txt \
 		--editable ".[all]" -r requirements-dev.txt
 	touch $@
 
@@ -51,10 +57,12 @@ demo: .venv/installed
 	cd examples/pelican && ../../$(BIN)/pelican --fatal warnings
 	@cat examples/pelican/output/sitemap.xml
 
-test: env test-lowest
+test: env
+	$(BIN)/python $(COMPILE)
 	$(BIN)/python $(PYTEST)
 
 test-lowest: .venv-lowest/installed
+	.venv-lowest/bin/python $(COMPILE)
 	.venv-lowest/bin/python $(PYTEST) -m "not browser" $(CORE_TESTS)
 
 lint: env
