@@ -6,7 +6,7 @@ UV := $(BIN)/uv --quiet
 # editable checkout.
 INSTALL_FOR_TESTS := $(UV) pip install --compile-bytecode
 COMPILE := -m compileall -q shared mkdocs_sitemapng pelican_sitemapng
-PYTEST := -m pytest --numprocesses auto $(PYTEST_FLAGS)
+PYTEST := -m pytest --numprocesses auto --dist worksteal $(PYTEST_FLAGS)
 
 # What runs again on the lowest versions: the engine, and each plugin in its bare host.
 CORE_TESTS := tests/audit tests/cli tests/engine tests/providers tests/web \

@@ -1,4 +1,5 @@
 import shutil
+from functools import cache
 
 import pytest
 
@@ -69,18 +70,41 @@ def retry_at_once(monkeypatch):
     monkeypatch.setattr("sitemapng.net.http.wait", lambda seconds, status: None)
 
 
-@pytest.fixture
-def launch_browser():
-    """Start Chromium with further flags."""
+@pytest.fixture(scope="module")
+def shared_browsers():
+    """A function that gives a file's tests one Chromium for each set of flags.
+
+    They cannot serve the whole session, since Playwright occupies the thread's event loop.
+    """
     executable = shutil.which("chromium") or shutil.which("chromium-browser")
     if executable is None:
         pytest.skip("no chromium on PATH: install it to run the browser tests")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield lambda *flags: playwright.chromium.launch(
-            executable_path=executable, args=[*CHROMIUM_FLAGS, *flags]
-        )
+
+        @cache
+        def launch(*flags):
+            return playwright.chromium.launch(
+                executable_path=executable, args=[*CHROMIUM_FLAGS, *flags]
+            )
+
+        yield launch
+
+
+@pytest.fixture
+def launch_browser(shared_browsers):
+    """Get Chromium with further flags. No page, cookie or cache outlives the test."""
+    used = set()
+
+    def launch(*flags):
+        used.add(browser := shared_browsers(*flags))
+        return browser
+
+    yield launch
+    for browser in used:
+        for context in browser.contexts:
+            context.close()
 
 
 @pytest.fixture
