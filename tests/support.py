@@ -30,6 +30,9 @@ for name in ("CI", "READTHEDOCS", "TF_BUILD", "GITHUB_ACTIONS"):
 # These would make a build follow the rules of a hosting service.
 for name in ("CF_PAGES", "WORKERS_CI", "NETLIFY", "VERCEL"):
     os.environ.pop(name, None)
+os.environ["PYTHONPATH"] = os.pathsep.join(
+    filter(None, [str(ROOT / "tests/startup"), os.environ.get("PYTHONPATH")])
+)
 NS = {
     "s": "http://www.sitemaps.org/schemas/sitemap/0.9",
     "x": "http://www.w3.org/1999/xhtml",
