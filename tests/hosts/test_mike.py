@@ -1,5 +1,6 @@
 """`sitemapng mike`, after real deployments of MkDocs and Zensical."""
 
+import shutil
 import sys
 
 import pytest
@@ -37,6 +38,8 @@ def project(folder, mike=None, pages=PAGES, options=None, plugins=(), **config):
     commit(site, DAY, {".gitignore": "site\n.cache"})
     git(folder, "init", "-q", "--bare", "remote.git")
     git(site, "remote", "add", "origin", folder / "remote.git")
+    # Each deployment commits all the scripts of the theme.
+    git(site, "config", "core.compression", "0")
     return with_identity(site)
 
 
@@ -49,6 +52,21 @@ def with_identity(site):
 def deploy(site, *arguments, generator="mkdocs"):
     mike = ["mike"] if generator == "mkdocs" else [sys.executable, "-c", MIKE_FOR_ZENSICAL]
     return run(*mike, "deploy", "-u", *arguments, cwd=site)
+
+
+@pytest.fixture(scope="module")
+def deployed_once(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("deployed")
+    deploy(project(folder), "1.0", generator="zensical")
+    return folder
+
+
+@pytest.fixture
+def zensical_site(deployed_once, tmp_path):
+    """A project whose version 1.0 Zensical has built and mike has deployed, but not pushed."""
+    site = shutil.copytree(deployed_once, tmp_path, dirs_exist_ok=True) / "project"
+    git(site, "remote", "set-url", "origin", tmp_path / "remote.git")
+    return site
 
 
 def tip(repository, branch="gh-pages"):
@@ -112,9 +130,9 @@ def test_each_version_and_the_root_get_true_sitemaps(tmp_path, generator, alias_
     assert tip(site) == before
 
 
-def test_the_checkout_its_index_and_the_remote_stay_as_they_are(tmp_path):
-    site = project(tmp_path)
-    deploy(site, "1.0", "--push", generator="zensical")
+def test_the_checkout_its_index_and_the_remote_stay_as_they_are(tmp_path, zensical_site):
+    site = zensical_site
+    git(site, "push", "-q", "origin", "gh-pages")
     edit_branch(site, {".gitattributes": "* text eol=crlf export-ignore", ".gitignore": "*.xml"})
     write_files(site, {"staged.txt": "1"})
     git(site, "add", "staged.txt")
@@ -235,9 +253,8 @@ def test_links_are_replaced_and_never_written_through(tmp_path):
     assert not (deployed(site) / "sitemap.xml").is_symlink()
 
 
-def test_zensical_needs_the_sources_that_were_deployed(tmp_path):
-    site = project(tmp_path)
-    deploy(site, "1.0", generator="zensical")
+def test_zensical_needs_the_sources_that_were_deployed(tmp_path, zensical_site):
+    site = zensical_site
     git(tmp_path, "clone", "-q", site, "clone")
     sitemapng("mike", "1.0", cwd=with_identity(tmp_path / "clone"))
     assert dates(deployed(tmp_path / "clone") / "sitemap.xml") == dict.fromkeys(
@@ -276,9 +293,8 @@ def test_a_site_folder_that_is_still_there_does_not_prove_the_sources(tmp_path, 
     assert urls(deployed(site) / "sitemap.xml") == pages_of("1.0")
 
 
-def test_a_deployment_that_changes_no_file_still_names_its_commit(tmp_path):
-    site = project(tmp_path)
-    deploy(site, "1.0", generator="zensical")
+def test_a_deployment_that_changes_no_file_still_names_its_commit(zensical_site):
+    site = zensical_site
     commit(site, LATER, {"README": "No page"})
     assert "mike deploy --allow-empty 1.0" in sitemapng("mike", "1.0", cwd=site, expect=1).log
     deploy(site, "1.0", "--allow-empty", generator="zensical")
@@ -348,9 +364,8 @@ def test_each_mistake_is_named_and_commits_nothing(tmp_path):
     assert "versions.json is not a list of versions" in failure()
 
 
-def test_a_dump_after_mike_fails_though_one_page_is_noindex(tmp_path):
-    site = project(tmp_path)
-    deploy(site, "1.0", generator="zensical")
+def test_a_dump_after_mike_fails_though_one_page_is_noindex(zensical_site):
+    site = zensical_site
     page = site / "site/a/index.html"
     page.write_text(
         page.read_text().replace("<head>", '<head><meta name=robots content="noindex">')

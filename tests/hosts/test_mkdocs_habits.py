@@ -14,6 +14,8 @@ def versioned(folder, mike, **config):
     commit(folder, DAY, {".gitignore": "site"})
     for setting in (("user.name", "test"), ("user.email", "test@example.org")):
         git(folder, "config", *setting)
+    # Each deployment commits all the scripts of the theme.
+    git(folder, "config", "core.compression", "0")
     return folder
 
 

@@ -1,6 +1,7 @@
 """`zensical build && sitemapng dump`, on real builds."""
 
 import json
+import shutil
 import sys
 from datetime import date
 
@@ -70,6 +71,17 @@ def listed(folder, name="sitemap-index.xml"):
     return {url.removeprefix(BASE): day for url, day in dates(folder / "site" / name).items()}
 
 
+@pytest.fixture(scope="module")
+def dumped_once(tmp_path_factory):
+    build_and_dump(folder := project(tmp_path_factory.mktemp("dumped")))
+    return folder
+
+
+@pytest.fixture
+def dumped_site(dumped_once, tmp_path):
+    return shutil.copytree(dumped_once, tmp_path / "project")
+
+
 def test_a_site_that_migrates_gets_what_the_plugin_gave(tmp_path):
     site = project(tmp_path, OPTIONS | {"ledger": "ledger.jsonl"})
     mkdocs(site)
@@ -111,9 +123,8 @@ def test_a_move_keeps_the_dates_of_pages_whose_title_is_not_their_heading(tmp_pa
     assert list(listed(tmp_path, "sitemap.xml").values()) == [FIRST] * 3
 
 
-def test_every_way_to_ask_gives_the_same_bytes(tmp_path):
-    site = project(tmp_path / "project")
-    build_and_dump(site)
+def test_every_way_to_ask_gives_the_same_bytes(tmp_path, dumped_site):
+    site = dumped_site
     first = snapshot(site / "site")
     sitemapng("dump", cwd=site)
     assert snapshot(site / "site") == first
@@ -134,9 +145,8 @@ def test_every_way_to_ask_gives_the_same_bytes(tmp_path):
         (".", ["--config", "project/mkdocs.yml"], ["--config", "project/mkdocs.yml"]),
     ],
 )
-def test_run_and_export_give_the_bytes_of_dump(tmp_path, folder, for_run, for_export):
-    site = project(tmp_path / "project")
-    build_and_dump(site)
+def test_run_and_export_give_the_bytes_of_dump(tmp_path, dumped_site, folder, for_run, for_export):
+    site = dumped_site
     dumped = snapshot(site / "site")
     run("zensical", "build", cwd=site)
     sitemapng("run", *for_run, cwd=tmp_path / folder)
