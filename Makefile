@@ -4,7 +4,7 @@ UV := $(BIN)/uv --quiet
 # The tests start Python thousands of times. Where PYTHONDONTWRITEBYTECODE is set, as in many
 # containers, each would compile all that it imports. uv compiles only on request, and never our
 # editable checkout.
-INSTALL_FOR_TESTS := $(UV) pip install --compile-bytecode
+export UV_COMPILE_BYTECODE := 1
 COMPILE := -m compileall -q shared mkdocs_sitemapng pelican_sitemapng
 PYTEST := -m pytest --numprocesses auto --dist worksteal $(PYTEST_FLAGS)
 
@@ -27,7 +27,7 @@ $(BIN)/uv:
 # environment of its own, and .venv has only a link to its command.
 .venv/installed-dev: .venv/installed .venv-pelican/installed $(wildcard requirements-*.txt)
 	echo pelican > .venv/excluded.txt
-	$(INSTALL_FOR_TESTS) --python .venv --exact --upgrade --excludes .venv/excluded.txt \
+	$(UV) pip install --python .venv --exact --upgrade --excludes .venv/excluded.txt \
 		--overrides requirements-overrides.txt \
 		--editable ".[all]" -r requirements-dev.txt -r requirements-lint.txt \
 		-r requirements-mkdocs.txt
@@ -36,8 +36,7 @@ $(BIN)/uv:
 
 .venv-pelican/installed: pyproject.toml requirements-pelican.txt | $(BIN)/uv
 	$(UV) venv --clear --python $(BIN)/python .venv-pelican
-	$(INSTALL_FOR_TESTS) --python .venv-pelican --upgrade \
-		--editable ".[all]" -r requirements-pelican.txt
+	$(UV) pip install --python .venv-pelican --upgrade --editable ".[all]" -r requirements-pelican.txt
 	touch $@
 
 # The lowest release of each dependency that pyproject.toml allows and that has a wheel.
@@ -45,7 +44,7 @@ $(BIN)/uv:
 	$(UV) venv --clear --python $(BIN)/python .venv-lowest
 	$(UV) pip compile --python .venv-lowest --resolution lowest-direct --only-binary :all: \
 		--extra all pyproject.toml --output-file .venv-lowest/versions.txt
-	$(INSTALL_FOR_TESTS) --python .venv-lowest --constraints .venv-lowest/versions.txt \
+	$(UV) pip install --python .venv-lowest --constraints .venv-lowest/versions.txt \
 		--editable ".[all]" -r requirements-dev.txt
 	touch $@
 
