@@ -125,6 +125,8 @@ def test_instant_navigation_works_and_the_pdf_link_opens_the_pdf(tmp_path, page)
         page.wait_for_selector("article h1:text('Secret')")
 
         open_and_mark(page, server.url)
+        # Chromium can hang if a page is closed while its PDF viewer starts. A 204 starts none.
+        page.route(server.url + "manual.pdf", lambda route: route.fulfill(status=204))
         with page.expect_request(server.url + "manual.pdf") as request:
             page.click("article >> text=Manual", no_wait_after=True)
         assert request.value.is_navigation_request()
