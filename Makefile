@@ -1,7 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 UV := $(BIN)/uv --quiet
-PYTEST := -m pytest --numprocesses auto $(PYTEST_FLAGS)
+# The tests start Python thousands of times. Where PYTHONDONTWRITEBYTECODE is set, as in many
+# containers, each would compile all that it imports. uv compiles only on request, and never our
+# editable checkout.
+export UV_COMPILE_BYTECODE := 1
+COMPILE := -m compileall -q shared mkdocs_sitemapng pelican_sitemapng
+PYTEST := -m pytest --numprocesses auto --dist worksteal $(PYTEST_FLAGS)
 
 # What runs again on the lowest versions: the engine, and each plugin in its bare host.
 CORE_TESTS := tests/audit tests/cli tests/engine tests/providers tests/web \
@@ -51,10 +56,12 @@ demo: .venv/installed
 	cd examples/pelican && ../../$(BIN)/pelican --fatal warnings
 	@cat examples/pelican/output/sitemap.xml
 
-test: env test-lowest
+test: env
+	$(BIN)/python $(COMPILE)
 	$(BIN)/python $(PYTEST)
 
 test-lowest: .venv-lowest/installed
+	.venv-lowest/bin/python $(COMPILE)
 	.venv-lowest/bin/python $(PYTEST) -m "not browser" $(CORE_TESTS)
 
 lint: env
