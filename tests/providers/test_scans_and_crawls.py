@@ -12,6 +12,7 @@ from audit.samples import NOINDEX, codes, listing, live_site, page, redirect
 from sitemapng import SitemapError
 from sitemapng.audit import check
 from sitemapng.model.spellings import path_of_file
+from sitemapng.net.http import HttpClient, HttpError
 from sitemapng.pages import facts
 from support import (
     BASE,
@@ -290,6 +291,7 @@ def test_a_staging_site_with_a_private_certificate(tmp_path):
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(tmp_path / "ca.pem", tmp_path / "key.pem")
     folder = write_files(tmp_path / "staging", STAGING)
+    impatient = HttpClient(pause=lambda *_: pytest.fail("a retry gets the same certificate"))
 
     def handler(*arguments):
         return QuietHandler(*arguments, directory=folder)
@@ -299,6 +301,8 @@ def test_a_staging_site_with_a_private_certificate(tmp_path):
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         url = f"https://127.0.0.1:{server.server_port}/"
         try:
+            with pytest.raises(HttpError, match="not trusted"), impatient.open(url):
+                pass
             refusals = crawl_and_check(tmp_path, url, expect=1)
             logs = crawl_and_check(tmp_path, url, env={"SSL_CERT_FILE": str(tmp_path / "ca.pem")})
         finally:

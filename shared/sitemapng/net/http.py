@@ -121,6 +121,8 @@ class HttpClient(Struct, frozen=True):
                     preload_content=False,
                 )
             except HTTPError as error:
+                if _distrust(error):
+                    raise
                 cause = cause_of(error)
             else:
                 if not policy.is_transient(status := raw.status):
@@ -174,14 +176,21 @@ def _pool_for(url: str) -> "PoolManager":
 
 def cause_of(error: Exception) -> str:
     """The system's own words, which urllib3 wraps in the names of its classes."""
-    inner = [each for each in (*error.args, error.__cause__) if isinstance(each, Exception)]
-    if inner:
-        return cause_of(inner[0])
-    if hasattr(error, "expected"):
-        return "the connection closed before the end of the answer"
-    if hasattr(error, "verify_message"):
+    if why := _distrust(error):
         return (
-            f"its certificate is not trusted ({error.verify_message}). "
+            f"its certificate is not trusted ({why}). "
             "For a private CA, set SSL_CERT_FILE to the file of its certificate"
         )
+    if hasattr(error := _innermost(error), "expected"):
+        return "the connection closed before the end of the answer"
     return for_display(error)
+
+
+def _distrust(error: Exception) -> str | None:
+    """What is wrong with the server's certificate. Asking again would not change that."""
+    return getattr(_innermost(error), "verify_message", None)
+
+
+def _innermost(error: Exception) -> Exception:
+    inner = [each for each in (*error.args, error.__cause__) if isinstance(each, Exception)]
+    return _innermost(inner[0]) if inner else error
