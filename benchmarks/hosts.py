@@ -92,7 +92,7 @@ def material(pages: int, runs: int) -> None:
 
 def against_git_revision_date(pages: int, runs: int) -> None:
     """Whole builds, since that plugin works in processes of its own."""
-    print(f" Material, {pages:,} pages that show their date, 1,000 commits")
+    print(f" Material, {pages:,} pages that show their date, against git-revision-date-localized")
     python = common.python_peer("mkdocs-git-revision-date-localized-plugin")
     peer = subprocess.check_output([python, "-c", "import site; print(site.getsitepackages()[0])"])
     with TemporaryDirectory() as name:
@@ -107,11 +107,13 @@ def against_git_revision_date(pages: int, runs: int) -> None:
         plugins = {
             "neither": "",
             "sitemapng": "sitemapng: {show_dates: true}",
-            "git-revision-date": "git-revision-date-localized",
+            "that plugin": "git-revision-date-localized",
+            "it, in one process": "git-revision-date-localized: {enable_parallel_processing: no}",
         }
         costs = common.race({name: partial(build, own) for name, own in plugins.items()}, runs)
-    neither, ours, theirs = (cost.wall for cost in costs.values())
-    print(f"  sitemapng adds {ours - neither:.2f} s, and that plugin {theirs - neither:.2f} s")
+    neither, *others = (cost.wall for cost in costs.values())
+    ours, *theirs = (wall - neither for wall in others)
+    print(f"  sitemapng adds {ours:.2f} s, and that plugin at best {min(theirs):.2f} s")
 
 
 def pelican(articles: int, runs: int) -> None:
